@@ -10,16 +10,27 @@ PG_CONFIG ?= pg_config
 export PG_CONFIG
 
 # Each server and set of flags has its own objects, so that switching never links stale ones.
-BUILD := build/$(firstword $(shell { $(PG_CONFIG) --version --bindir; echo '$(RELEASE) $(CC) $(COPT)'; } | cksum))
-OBJS := $(patsubst %.c,$(BUILD)/%.o,obs_fdw.c $(sort $(wildcard src/*/*.c)))
+FLAVOUR := $(shell $(PG_CONFIG) --version --bindir 2>/dev/null) $(RELEASE) $(CC) $(COPT)
+BUILD := build/$(firstword $(shell echo '$(FLAVOUR)' | cksum))
+SOURCES := obs_fdw.c $(sort $(wildcard src/*/*.c))
+OBJS := $(SOURCES:%.c=$(BUILD)/%.o)
 
 PG_CPPFLAGS = -Isrc -DOBS_RELEASE='"$(RELEASE)"'
 PG_CFLAGS = -std=gnu11 -Wno-declaration-after-statement
-SHLIB_LINK = -licuuc -lz -lzstd -lm
+LIBRARIES = -licuuc -lz -lzstd -lm
+SHLIB_LINK = $(LIBRARIES)
 
 override with_llvm = no
-PGXS := $(shell $(PG_CONFIG) --pgxs)
+PGXS := $(wildcard $(shell $(PG_CONFIG) --pgxs 2>/dev/null))
+ifneq ($(PGXS),)
 include $(PGXS)
+else
+# The targets of test/targets.mk install what they need, so they must work without PGXS.
+all install installcheck:
+	$(error $(PG_CONFIG) leads to no PGXS. Run "test/setup build", or set PG_CONFIG)
+clean:
+	rm -rf $(EXTRA_CLEAN)
+endif
 
 # conda-forge's PGXS describes the compiler and the C library of the machine that built it.
 ifneq ($(wildcard $(bindir)/../conda-meta),)
@@ -32,7 +43,7 @@ $(BUILD)/%.o: %.c Makefile
 	@mkdir -p $(@D)
 	$(COMPILE.c) -MMD -MP -o $@ $<
 
--include $(OBJS:.o=.d)
+-include $(wildcard $(OBJS:.o=.d))
 
 # The library has one name whatever it was linked from, so it follows the list of objects.
 $(shlib): build/objects
@@ -44,3 +55,5 @@ obs_fdw--1.0.sql: $(sort $(wildcard script/*.sql))
 	cat $^ >$@
 
 .PHONY: FORCE
+
+include test/targets.mk

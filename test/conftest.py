@@ -15,7 +15,7 @@ for _name in set(os.environ) - set(clean_environment()):
 
 # A test can pass though a backend has crashed or leaked; only the server's log shows it.
 TROUBLE = re.compile(r"terminated by signal|PANIC:|TRAP:|WARNING: .*(leak|was not closed)"
-                     r"|runtime error:|AddressSanitizer")
+                     r"|runtime error:|AddressSanitizer|VALGRIND-ERROR")
 
 
 @pytest.fixture(scope="session")

@@ -12,8 +12,10 @@ from __future__ import annotations
 import fcntl
 import os
 import pwd
+import shlex
 import shutil
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 from typing import Any, Callable, Mapping, Sequence
@@ -85,15 +87,22 @@ def make(*arguments: str, folder: Path = ROOT) -> str:
     """Runs make apart from any make that started us, whose job server we do not inherit."""
     environment = {name: value for name, value in os.environ.items()
                    if name not in ("MAKEFLAGS", "MFLAGS", "MAKELEVEL")}
-    return run(["make", "-s", f"-j{os.cpu_count()}", f"PG_CONFIG={PG_CONFIG}", *arguments],
+    # PGXS takes a compiler only from the command line.
+    compiler = [f"CC={os.environ['CC']}"] if "CC" in os.environ else []
+    return run(["make", "-s", f"-j{os.cpu_count()}", *compiler, *arguments],
                cwd=folder, env=environment)
 
 
-def install_checkout(destination: Path) -> None:
+def make_checkout(*arguments: str) -> None:
+    """Builds in the checkout, one run at a time, and shows any warnings."""
     (ROOT / "build").mkdir(exist_ok=True)
     with open(ROOT / "build/lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        print(make("install", f"DESTDIR={destination}"), end="", flush=True)
+        print(make(*arguments), end="", file=sys.stderr, flush=True)
+
+
+def install_checkout(destination: Path) -> None:
+    make_checkout("install", f"DESTDIR={destination}")
 
 
 def link_missing(source: Path, target: Path) -> None:
@@ -105,6 +114,17 @@ def link_missing(source: Path, target: Path) -> None:
             link_missing(entry, mine)
         elif not os.path.lexists(mine) and not entry.name.startswith("obs_fdw"):
             mine.symlink_to(entry)
+
+
+def relocate(program: Path, old: Path, new: Path) -> None:
+    """Moves a path inside a conda program as conda does, which leaves room after each.
+
+    Such a server ignores where its executable is: the compiler fixed the length of the path that
+    it was built with.
+    """
+    room = len(bytes(new)) + 1
+    program.write_bytes(program.read_bytes().replace(b"\0" + bytes(old).ljust(room, b"\0"),
+                                                     b"\0" + bytes(new) + b"\0"))
 
 
 class Stage:
@@ -131,7 +151,10 @@ class Stage:
             shutil.copy(self.bindir / "postgres", self.postgres)
             for item in ("sharedir", "pkglibdir"):
                 real = Path(pg_config(item))
-                link_missing(real, tree / real.relative_to("/"))
+                staged = tree / real.relative_to("/")
+                link_missing(real, staged)
+                if (self.bindir.parent / "conda-meta").is_dir():
+                    relocate(self.postgres, real, staged)
         except BaseException:
             self.close()
             raise
@@ -161,7 +184,7 @@ class Cluster:
     def __init__(self, stage: Stage, settings: Mapping[str, Any] | None = None,
                  encoding: str = "UTF8", prefix: Sequence[str] = ()) -> None:
         self.stage = stage
-        self.prefix = prefix
+        self.prefix = [*prefix, *shlex.split(os.environ.get("OBS_SERVER_PREFIX", ""))]
         self.folder = stage.new_folder("cluster")
         self.host = str(self.folder)
         self.data = self.folder / "data"
