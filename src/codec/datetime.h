@@ -1,0 +1,87 @@
+/*
+ * datetime.h
+ *		Dates and times held as characters or digits, by a datetime_format.
+ */
+#ifndef OBS_CODEC_DATETIME_H
+#define OBS_CODEC_DATETIME_H
+
+#include "codec/decimal.h"
+
+#define OBS_DATETIME_MAX_PARTS 32
+#define OBS_USECS_PER_DAY INT64_C(86400000000)
+
+/* Days count from 2000-01-01, as PostgreSQL's do. */
+#define OBS_FIRST_DAY (-730485) /* 0000-01-01 */
+#define OBS_LAST_DAY 2921939	/* 9999-12-31 */
+#define OBS_OSB_EPOCH (-7305)	/* 1980-01-01 */
+
+typedef enum ObsDatetimeKind
+{
+	OBS_DATE,
+	OBS_TIME,
+	OBS_TIMESTAMP,
+} ObsDatetimeKind;
+
+typedef enum ObsPartKind
+{
+	OBS_PART_YYYY,
+	OBS_PART_YY,
+	OBS_PART_CYY,
+	OBS_PART_MM,
+	OBS_PART_DD,
+	OBS_PART_DDD,
+	OBS_PART_HH,
+	OBS_PART_MI,
+	OBS_PART_SS,
+	OBS_PART_FF,
+	OBS_PART_MERIDIEM, /* AM or PM, in IBM's *USA time only */
+	OBS_PART_SEPARATOR,
+} ObsPartKind;
+
+typedef struct ObsDatetimePart
+{
+	ObsPartKind kind;
+	int width;		/* for FF: how many letters the pattern has */
+	char separator; /* for a separator: the one to expect, or in a loose format the usual one */
+} ObsDatetimePart;
+
+typedef struct ObsDatetimeFormat
+{
+	ObsDatetimeKind kind;
+
+	/*
+	 * The default and IBM's named formats are loose: a separator may be any or none, and a
+	 * timestamp may end after its date, minutes or seconds.
+	 */
+	bool loose;
+	int nparts;
+	ObsDatetimePart parts[OBS_DATETIME_MAX_PARTS];
+} ObsDatetimeFormat;
+
+typedef struct ObsDatetime
+{
+	int32_t days;
+	int64_t usecs; /* up to and including 24:00:00 */
+} ObsDatetime;
+
+/* Compiles a datetime_format, or the default for NULL. Returns what is wrong with it, or NULL. */
+extern const char *obs_datetime_compile(const char *pattern, ObsDatetimeKind kind,
+										ObsDatetimeFormat *format);
+
+extern ObsStatus obs_datetime_from_text(const ObsDatetimeFormat *format, const char *text,
+										size_t length, ObsDatetime *result);
+
+/*
+ * Reads a number's digits, zero-padded to the pattern, whose separators are passed over.
+ *
+ * Leading zeros are lost in a number, so something must say how long FF is: "field_digits" if it
+ * is not 0 (a zoned field has just so many), else the digits left over by a pattern that begins
+ * with YYYY, else the count of letters F.
+ */
+extern ObsStatus obs_datetime_from_number(const ObsDatetimeFormat *format, const ObsDecimal *number,
+										  int field_digits, ObsDatetime *result);
+
+/* False if there is no such day in years 0000 to 9999. */
+extern bool obs_days_from_civil(int year, int month, int day, int32_t *days);
+
+#endif

@@ -1,0 +1,53 @@
+/*
+ * status.h
+ *		Every way in which a field or a record can be bad.
+ *
+ * Decoding returns one of these instead of raising, so that on_error costs no subtransaction.
+ * reader/problem.c holds the words for each.
+ */
+#ifndef OBS_CODEC_STATUS_H
+#define OBS_CODEC_STATUS_H
+
+typedef enum ObsStatus
+{
+	OBS_OK = 0,
+
+	/* the bytes are not what the syntax allows */
+	OBS_BAD_DIGIT,
+	OBS_BAD_SIGN,
+	OBS_UNUSUAL_SIGN,
+	OBS_LEADING_BLANK,
+	OBS_MINUS_IN_UNSIGNED,
+	OBS_BAD_LENGTH_PREFIX,
+	OBS_BAD_CHARACTER,
+	OBS_ZERO_CHARACTER,
+	OBS_BAD_NUMBER_TEXT,
+	OBS_BAD_BOOLEAN,
+	OBS_BAD_DATETIME_FORM,
+	OBS_BAD_DATETIME_VALUE,
+
+	/* the value does not suit the column */
+	OBS_UNTRANSLATABLE,
+	OBS_OUT_OF_RANGE,
+	OBS_WOULD_ROUND,
+	OBS_TOO_LONG,
+	OBS_INPUT_REFUSED,
+	OBS_DOMAIN_VIOLATION,
+	OBS_NULL_REFUSED,
+
+	/* the field cannot be found in this record */
+	OBS_FIELD_CUT,
+	OBS_BAD_COUNT,
+	OBS_BAD_SELECTOR,
+	OBS_PAST_IMAGE,
+	OBS_PAST_INDICATORS,
+	OBS_BAD_INDICATOR,
+
+	/* faults of the whole record */
+	OBS_RECORD_SHORT,
+	OBS_RECORD_LONG,
+	OBS_IMAGE_LENGTH,
+	OBS_IMAGE_MINIMIZED,
+} ObsStatus;
+
+#endif

@@ -1,0 +1,34 @@
+/*
+ * decompress.h
+ *		A gzip or zstd stream as a stream of its contents.
+ */
+#ifndef OBS_IO_DECOMPRESS_H
+#define OBS_IO_DECOMPRESS_H
+
+#include "io/frame.h"
+
+typedef enum ObsCompression
+{
+	OBS_COMPRESSION_BY_NAME,
+	OBS_COMPRESSION_NONE,
+	OBS_COMPRESSION_GZIP,
+	OBS_COMPRESSION_ZSTD,
+} ObsCompression;
+
+typedef struct ObsDecompressor ObsDecompressor;
+
+/* Never gives OBS_COMPRESSION_BY_NAME. "name" may be NULL. */
+extern ObsCompression obs_compression_resolve(ObsCompression option, const char *name);
+
+/*
+ * Reads members or frames one after another; an empty input is an empty stream. It lives as long as
+ * the current memory context. "name" is for messages.
+ */
+extern ObsDecompressor *obs_decompressor_create(ObsCompression method, ObsReadFunction read,
+												void *stream, const char *name);
+
+/* An ObsReadFunction that cannot seek. Damaged or cut input is an error. */
+extern size_t obs_decompressor_read(void *decompressor, int64_t offset, uint8_t *buffer,
+									size_t size);
+
+#endif

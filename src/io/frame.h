@@ -1,0 +1,116 @@
+/*
+ * frame.h
+ *		Cuts a forward-only stream of bytes into records.
+ */
+#ifndef OBS_IO_FRAME_H
+#define OBS_IO_FRAME_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define OBS_MAX_RECORD_LENGTH (1024 * 1024)
+#define OBS_MAX_BLOCK_LENGTH 32760
+#define OBS_DESCRIPTOR_LENGTH 4
+#define OBS_BATCH_RECORDS 256
+
+/* So many bytes before and after any record may be read, so that decoders can load whole words. */
+#define OBS_RECORD_MARGIN 64
+
+typedef enum ObsRecordFormat
+{
+	OBS_FIXED,
+	OBS_RDW,
+	OBS_BDW,
+	OBS_LINES,
+} ObsRecordFormat;
+
+typedef struct ObsFraming
+{
+	ObsRecordFormat format;
+	int record_length;	/* exact for OBS_FIXED; the framer does not judge other records by it */
+	bool little_endian; /* of RDWs and BDWs alike */
+	bool includes_self; /* likewise */
+	int header_bytes;
+	int trailer_bytes;
+	bool ebcdic; /* lines end in X'15' or X'25' */
+	bool utf8;	 /* lines may follow a byte order mark */
+} ObsFraming;
+
+typedef enum ObsFrameStatus
+{
+	OBS_FRAME_OK,
+	OBS_FRAME_NO_ENVELOPE, /* shorter than header_bytes and trailer_bytes */
+	OBS_FRAME_CUT_RECORD,
+	OBS_FRAME_CUT_BLOCK,
+	OBS_FRAME_BAD_RDW,
+	OBS_FRAME_BAD_BDW,
+	OBS_FRAME_PAST_BLOCK,
+	OBS_FRAME_BAD_SEGMENT,
+	OBS_FRAME_TOO_LONG,
+} ObsFrameStatus;
+
+/* Consecutive records, valid until the framer is next used. */
+typedef struct ObsBatch
+{
+	int count;
+	int64_t first_number; /* from 1 */
+	int min_length;
+	int max_length;
+	const uint8_t *data[OBS_BATCH_RECORDS];
+	int length[OBS_BATCH_RECORDS];
+	int64_t offset[OBS_BATCH_RECORDS]; /* in the stream, of the record's RDW if it has one */
+} ObsBatch;
+
+/* A place between two records, from which framing can go on. */
+typedef struct ObsFramePosition
+{
+	int64_t offset;
+	int64_t records; /* how many came before */
+	int64_t block_left;
+} ObsFramePosition;
+
+/*
+ * Gives up to "size" bytes from "offset", and 0 at the end. Offsets follow one another unless
+ * obs_framer_seek is used. It may leave by longjmp: the framer holds no resource.
+ */
+typedef size_t (*ObsReadFunction)(void *stream, int64_t offset, uint8_t *buffer, size_t size);
+
+typedef struct ObsFramer
+{
+	ObsFraming framing;
+	ObsReadFunction read;
+	void *stream;
+	ObsFramePosition position;
+	int64_t stop; /* no record that begins at or after this offset is given */
+
+	uint8_t *buffer; /* holds the stream from buffer_offset on */
+	size_t capacity;
+	size_t filled;
+	int64_t buffer_offset;
+	bool at_end;
+	uint8_t *joined; /* for the segments of a spanned record */
+} ObsFramer;
+
+/* The framer works in "memory", of obs_framer_size() bytes. */
+extern size_t obs_framer_size(const ObsFraming *framing);
+extern void obs_framer_init(ObsFramer *framer, const ObsFraming *framing, void *memory,
+							ObsReadFunction read, void *stream);
+
+/* Passes over the header. Call it once, before any of the following. */
+extern ObsFrameStatus obs_framer_start(ObsFramer *framer);
+
+/* The next bytes, without the trailer: at least 128 kB, unless *at_end says that they are all. */
+extern const uint8_t *obs_framer_peek(ObsFramer *framer, size_t *length, bool *at_end);
+
+/*
+ * Fills the batch; a count of 0 is the end. Good records come out before a fault does, which is
+ * then at framer->position. Without "may_read", a count of 0 may also mean that the buffer is used
+ * up.
+ */
+extern ObsFrameStatus obs_framer_next(ObsFramer *framer, ObsBatch *batch, bool may_read);
+
+/* For a stream that can seek: goes on from "position", and ends at the offset "stop". */
+extern void obs_framer_seek(ObsFramer *framer, const ObsFramePosition *position, int64_t stop);
+
+#endif

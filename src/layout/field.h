@@ -1,0 +1,127 @@
+/*
+ * field.h
+ *		One column's options, resolved: where its value comes from and how it is stored.
+ */
+#ifndef OBS_LAYOUT_FIELD_H
+#define OBS_LAYOUT_FIELD_H
+
+#include "utils/array.h"
+
+#include "codec/text.h"
+#include "layout/options.h"
+#include "layout/syntax.h"
+#include "layout/type.h"
+
+typedef enum ObsOrigin
+{
+	/* stored at an offset, in a syntax */
+	OBS_FROM_RECORD,
+	OBS_FROM_HEADER, /* of a journal entry */
+	OBS_FROM_IMAGE,
+
+	OBS_FROM_CONSTANT,
+	OBS_FROM_RECORD_NUMBER,
+	OBS_FROM_RECORD_OFFSET,
+	OBS_FROM_FILE_NAME,
+	OBS_FROM_RECORD_BYTES,
+	OBS_FROM_JOESD,
+	OBS_FROM_JONVI,
+	OBS_FROM_ENTRY_DESCRIPTION,
+	OBS_FROM_OMITTED_COLUMNS,
+} ObsOrigin;
+
+/* An item of null_equivalent, match or only_if: something that a field can equal. */
+typedef enum ObsValueKind
+{
+	OBS_VALUE_BYTES,  /* the field's whole length */
+	OBS_VALUE_EMPTY,  /* a length prefix of 0 */
+	OBS_VALUE_NUMBER, /* with decimals applied */
+	OBS_VALUE_TEXT,	  /* in the database's encoding, without padding */
+	OBS_VALUE_DATUM,  /* a date, time, timestamp or boolean of the column's type */
+} ObsValueKind;
+
+typedef struct ObsValue
+{
+	ObsValueKind kind;
+	const char *spelling; /* as the option has it */
+	const uint8 *bytes;
+	const ObsDecimal *number;
+	const char *text;
+	Datum datum;
+} ObsValue;
+
+typedef struct ObsValueList
+{
+	int count;
+	ObsValue *items;
+} ObsValueList;
+
+/* A match, match_not or only_if. */
+typedef struct ObsCondition
+{
+	const struct ObsField *field; /* the field to look at */
+	ObsValueList values;
+	bool negated;
+} ObsCondition;
+
+typedef struct ObsArray
+{
+	int ndims;
+	int counts[MAXDIM]; /* outermost first */
+	int strides[MAXDIM];
+	int group; /* index in ObsLayout.groups if the first count depends on a field, else -1 */
+	ObsType type;
+} ObsArray;
+
+typedef struct ObsField
+{
+	const char *name;
+	int column; /* index in the row: the attribute number less one */
+	ObsOrigin origin;
+	ObsOptions options; /* as declared, for messages and for resolving */
+
+	ObsType type; /* of the column, or of an array's elements */
+	bool not_null;
+
+	/* The rest, but for "constant", is for stored fields. */
+	const ObsSyntax *syntax;
+	int offset; /* from the start of the record, for an image field too */
+	int length; /* of the field, or of one element */
+	int end;	/* of the field, or of the last element */
+	int decimals;
+	ObsNumberForm form;
+	bool ieee;
+	ObsBlankDecimal blank_decimal;
+	bool replace_invalid_text;
+	const ObsCharset *charset;
+	const ObsDatetimeFormat *datetime; /* NULL for other types, and for OSB's count of days */
+
+	ObsValueList nulls; /* NULL is written as the first */
+	bool default_nulls; /* they are format osb's own, under which the empty string is null */
+
+	const ObsCondition *only_if;
+	const ObsArray *array;
+	int groups_before; /* how many of ObsLayout.groups move this field when their counts are low */
+	int field_number;  /* of an image field: its null indicator, from 1 */
+	bool binary_in_code_b; /* JOOBJ and JOLIB hold no text in entries of code B */
+
+	Datum constant;
+} ObsField;
+
+static inline bool
+obs_field_is_stored(const ObsField *field)
+{
+	return field->origin <= OBS_FROM_IMAGE;
+}
+
+/* Resolves all of a stored field but its place, from its options and the column's type. */
+extern void obs_field_resolve(ObsField *field, ObsFormat format, Oid typid, int32 typmod);
+
+/*
+ * Gives a resolved field another type, keeping its decimals: COPY fills or drains a column that is
+ * not the layout's own. Raises an error if the field cannot fill that type.
+ */
+extern void obs_field_retype(ObsField *field, ObsFormat format, Oid typid, int32 typmod,
+							 bool not_null);
+
+#endif

@@ -1,0 +1,26 @@
+/*
+ * numeric.h
+ *		PostgreSQL's numeric, built and read without going through text.
+ *
+ * Only this module knows the stored form, which pg_upgrade keeps from ever changing.
+ */
+#ifndef OBS_LAYOUT_NUMERIC_H
+#define OBS_LAYOUT_NUMERIC_H
+
+#include "codec/decimal.h"
+
+/* Room for any numeric that obs_numerics_from_ints makes, and the largest scale that it takes */
+#define OBS_SMALL_NUMERIC_SIZE 32
+#define OBS_SMALL_NUMERIC_MAX_SCALE 60
+
+/* A new numeric that shows "display_scale" places, which must be enough to hold the value. */
+extern Datum obs_numeric_from_decimal(const ObsDecimal *value, int display_scale);
+
+/* Any numeric, at its display scale. OBS_OUT_OF_RANGE if it has too many significant digits. */
+extern ObsStatus obs_numeric_to_decimal(Datum numeric, ObsDecimal *value);
+
+/* Builds each ints[i] * 10^-scale in OBS_SMALL_NUMERIC_SIZE bytes of "memory", which is aligned. */
+extern void obs_numerics_from_ints(const int64 *ints, int count, int scale, int display_scale,
+								   char *memory, Datum *datums);
+
+#endif

@@ -1,0 +1,18 @@
+/*
+ * privileges.h
+ *		Who may name a file, use a table's layout, and see a file's bytes.
+ */
+#ifndef OBS_LAYOUT_PRIVILEGES_H
+#define OBS_LAYOUT_PRIVILEGES_H
+
+/* "action" completes "permission denied to ...". */
+extern void obs_require_read_role(const char *action);
+extern void obs_require_write_role(const char *action);
+
+/* Raises an error unless the current user has SELECT on the whole table. */
+extern void obs_require_select(Oid relid);
+
+/* False without SELECT on the whole table, and under the row security of a parent. */
+extern bool obs_may_see_bytes(Oid relid);
+
+#endif

@@ -1,0 +1,76 @@
+/*
+ * type.h
+ *		A column's type, as far as filling it goes, and values made to fit it: exactly or not at
+ *all.
+ */
+#ifndef OBS_LAYOUT_TYPE_H
+#define OBS_LAYOUT_TYPE_H
+
+#include "fmgr.h"
+
+#include "codec/datetime.h"
+
+typedef enum ObsTypeClass
+{
+	OBS_TYPE_INTEGER,
+	OBS_TYPE_NUMERIC,
+	OBS_TYPE_FLOAT,
+	OBS_TYPE_TEXT,
+	OBS_TYPE_BOOLEAN,
+	OBS_TYPE_DATE,
+	OBS_TYPE_TIME,
+	OBS_TYPE_TIMESTAMP,
+	OBS_TYPE_BYTEA,
+	OBS_TYPE_OTHER, /* filled through its input function */
+} ObsTypeClass;
+
+typedef struct ObsType
+{
+	Oid declared;
+	Oid base;	  /* under any domains */
+	int32 typmod; /* of the base type */
+	ObsTypeClass class;
+	int16 length;
+	bool by_value;
+	char align;
+
+	int64 min; /* integers */
+	int64 max;
+	int precision; /* numeric(p,s); 0 if it has no modifier */
+	int scale;
+	int max_chars;	  /* varchar(n) and char(n); else -1 */
+	int64 usecs_step; /* time(p) and timestamp(p): every value is a multiple of this */
+
+	FmgrInfo input; /* for OBS_TYPE_OTHER */
+	Oid input_param;
+	struct ObsDomain *domain; /* NULL if there is no constraint to check */
+} ObsType;
+
+static inline bool
+obs_type_is_datetime(const ObsType *type)
+{
+	return type->class >= OBS_TYPE_DATE && type->class <= OBS_TYPE_TIMESTAMP;
+}
+
+static inline bool
+obs_type_is_number(const ObsType *type)
+{
+	return type->class <= OBS_TYPE_FLOAT;
+}
+
+extern void obs_type_init(ObsType *type, Oid typid, int32 typmod);
+
+/* For numbers and text types. */
+extern ObsStatus obs_type_from_decimal(const ObsType *type, const ObsDecimal *value, Datum *datum);
+
+/* For text types and OBS_TYPE_OTHER. The text is terminated, in the database's encoding. */
+extern ObsStatus obs_type_from_text(const ObsType *type, const char *text, int length,
+									Datum *datum);
+
+extern ObsStatus obs_type_from_datetime(const ObsType *type, const ObsDatetime *value,
+										Datum *datum);
+
+/* Checks the constraints of a domain, if the type is one. */
+extern ObsStatus obs_type_check(const ObsType *type, Datum datum, bool isnull);
+
+#endif

@@ -1,0 +1,34 @@
+/*
+ * reader.h
+ *		Records as rows, decoded a batch at a time, with the table's policy for bad ones.
+ */
+#ifndef OBS_READER_READER_H
+#define OBS_READER_READER_H
+
+#include "nodes/bitmapset.h"
+
+#include "reader/records.h"
+
+typedef struct ObsReader ObsReader;
+
+/*
+ * "needed" holds indexes into layout->fields; under ignore and set_null the others are judged all
+ * the same. A field's value goes to place field->column of the row, so COPY may change that, and
+ * the field's type, first. The reader lives in the current memory context.
+ */
+extern ObsReader *obs_reader_create(const ObsLayout *layout, ObsRecords *records,
+									const Bitmapset *needed);
+
+/*
+ * Sets the needed places of the row and no others; false at the end. The values are valid until the
+ * next call, whatever memory context is current.
+ */
+extern bool obs_reader_next(ObsReader *reader, Datum *values, bool *isnull);
+
+/* Where the last row came from. Only its number, offset and file_name are set. */
+extern void obs_reader_position(const ObsReader *reader, ObsRecord *record);
+
+/* Gives the notice about rejected records, and closes the records. */
+extern void obs_reader_end(ObsReader *reader);
+
+#endif
