@@ -6,12 +6,8 @@ import re
 import pytest
 
 from support import ROOT
-from support.cluster import Cluster, Stage, clean_environment
+from support.cluster import Cluster, Stage
 from support.database import Database
-
-# libpq reads PGSERVICE, PGHOSTADDR and the like even when it is given a socket.
-for _name in set(os.environ) - set(clean_environment()):
-    del os.environ[_name]
 
 # A test can pass though a backend has crashed or leaked; only the server's log shows it.
 TROUBLE = re.compile(r"terminated by signal|PANIC:|TRAP:|WARNING: .*(leak|was not closed)"

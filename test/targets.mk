@@ -18,22 +18,35 @@ test-oracles:
 	@test/setup oracles
 	test/run test -m oracle
 
-test-sanitize: export COPT += -fsanitize=address,undefined -fno-sanitize-recover=all
-test-sanitize: export ASAN_OPTIONS = detect_leaks=0:detect_stack_use_after_return=0
+test-packages:
+	@test/setup test packages
+	test/run test -m packaging
+
 test-sanitize:
 	@test/setup test
-	OBS_SERVER_PREFIX="env LD_PRELOAD=$$(gcc -print-file-name=libasan.so)" test/run $(TESTS)
+	test/instrumented sanitize $(TESTS)
 
-# A server that was not built for valgrind hands the kernel uninitialized padding all the time.
-test-valgrind: export OBS_SERVER_PREFIX = valgrind --quiet --trace-children=yes \
-	--undef-value-errors=no --error-markers=VALGRIND-ERROR,VALGRIND-END
 test-valgrind:
 	@test/setup test valgrind
-	test/run $(or $(TESTS),test/test_regress.py)
+	test/instrumented valgrind $(or $(TESTS),test/test_regress.py)
 
 coverage:
 	@test/setup test coverage
-	test/coverage $(TESTS)
+	test/instrumented coverage $(TESTS)
+
+bench:
+	@test/setup test
+	@test/bench/run $(BENCH)
+
+PACKAGES = build/packages
+
+dist:
+	@mkdir -p $(PACKAGES)
+	git archive --prefix=$(EXTENSION)-$(RELEASE)/ -o $(PACKAGES)/$(EXTENSION)-$(RELEASE).zip HEAD
+
+deb:
+	@test/setup packages
+	+packaging/deb $(RELEASE) $(PACKAGES)
 
 print-build:
 	@echo $(BUILD)

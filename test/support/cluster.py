@@ -42,6 +42,7 @@ read -r _
 for file in "$1"/*/data/postmaster.pid; do
     [ -f "$file" ] && read -r pid <"$file" && kill -QUIT "$pid" || continue
     for _ in $(seq 200); do [ -f "$file" ] && sleep 0.05 || break; done
+    [ -f "$file" ] && kill -KILL "$pid"
 done
 chmod -R u+rwX "$1"
 rm -rf "$1"

@@ -1,6 +1,7 @@
 """A database as a test sees it: statements, files, foreign tables, roles and psql."""
 
 import itertools
+import os
 import shutil
 import subprocess
 import time
@@ -8,7 +9,11 @@ import time
 import psycopg2
 import pytest
 
-from support.cluster import give_to_server
+from support.cluster import clean_environment, give_to_server
+
+# libpq reads PGSERVICE, PGHOSTADDR and the like even when it is given a socket.
+for _name in set(os.environ) - set(clean_environment()):
+    del os.environ[_name]
 
 _serial = itertools.count(1)
 
