@@ -21,6 +21,15 @@ typedef struct ObsSample
 	int last_byte; /* the file's last byte, or -1 if it is not known */
 } ObsSample;
 
+/* The whole file's size if it is known or the sample is all of it, else -1. */
+static inline int64_t
+obs_sample_total(const ObsSample *sample)
+{
+	if (sample->total < 0 && sample->length < OBS_SAMPLE_SIZE)
+		return (int64_t) sample->length;
+	return sample->total;
+}
+
 /*
  * True if the sample plainly consists of records after RDWs, or of blocks after BDWs. Then sets the
  * format, little_endian, includes_self and record_length (the longest seen) of "framing". Every

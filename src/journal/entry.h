@@ -24,6 +24,15 @@ typedef struct ObsJournalEntry
 } ObsJournalEntry;
 
 /*
+ * True if "length" bytes begin with a header of this TYPE and of no other that the bytes can tell
+ * from it.
+ */
+extern bool obs_journal_header_valid(int type, const uint8_t *record, size_t length);
+
+/* JOENTL of a valid header; -1 if it holds no length. */
+extern int obs_journal_entry_length(const uint8_t *record);
+
+/*
  * Reads a record of "length" bytes, which is more than geometry->esd_offset. False if it has no
  * valid header of this TYPE, or a length prefix passes its buffer. Every record of every scan comes
  * through here, so it is quick.

@@ -7,6 +7,14 @@
 
 #include "io/sniff.h"
 
+#define OBS_JOURNAL_TYPES 5
+#define OBS_JOURNAL_PREFIX 2 /* bytes of length before a varying JONVI or JOESD */
+#define OBS_JOURNAL_DEFAULT_DATA 100
+#define OBS_JOURNAL_CALC_DATA 130 /* the least that *CALC makes room for */
+#define OBS_JOURNAL_DEFAULT_INDICATORS 50
+#define OBS_JOURNAL_MAX_INDICATORS 8000
+#define OBS_JOURNAL_MAX_RECORD 32766
+
 /* An ENTDTALEN or NULLINDLEN as the user typed it. All zero is *OUTFILFMT. */
 typedef struct ObsJournalLength
 {
@@ -27,7 +35,9 @@ typedef struct ObsJournalGeometry
 	bool esd_varying;
 	int esd_offset; /* of the first byte of data, after any prefix; the data ends the record */
 
-	int record_length; /* 0 under *CALC: each file has its own */
+	bool calculated;	/* by *CALC, which cuts data only at longest_record */
+	int record_length;	/* 0 under *CALC: each file has its own */
+	int longest_record; /* that DSPJRN makes in this form, prefixes included */
 } ObsJournalGeometry;
 
 /* These return a sentence that says what is wrong, or NULL. */

@@ -27,6 +27,8 @@ typedef struct ObsHeaderField
 	const char *description;
 } ObsHeaderField;
 
+extern int obs_journal_header_length(int type);
+
 /* The index'th field of a TYPE, from 0; false past the last. JONVI and JOESD are not among them. */
 extern bool obs_journal_header_field(int type, int index, ObsHeaderField *field);
 

@@ -1,0 +1,248 @@
+/*
+ * sniff_chain.c
+ *		Whether a file begins with RDWs or BDWs.
+ *
+ * A small binary integer looks just like a descriptor, and a plain verdict refuses a fixed file,
+ * so a chain counts only as far as the rest of the file makes it surprising.
+ */
+#include "io/sniff_clues.h"
+
+#define SEGMENT_FIRST 1
+#define SEGMENT_MIDDLE 3
+
+/* A broken chain must have come this far before it says anything. */
+#define RECORDS_BEFORE_DAMAGE 16
+
+typedef struct Walk
+{
+	const ObsSample *sample;
+	ObsChain *chain;
+	size_t offset;
+	int joined;		/* bytes so far of a spanned record, or -1 outside one */
+	int segments;	/* all RDWs */
+	int empty;		/* those with no data, which runs of zeros would also give */
+	size_t divisor; /* of every distance from one RDW to the next */
+} Walk;
+
+/* The bytes from this RDW to the next, or 0 if it is not one. */
+static size_t
+rdw_span(const ObsFraming *framing, const uint8_t *word, int *segment)
+{
+	bool little = framing->little_endian;
+	size_t length = little ? word[3] << 8 | word[2] : word[0] << 8 | word[1];
+
+	*segment = word[little ? 1 : 2];
+	if (word[little ? 0 : 3] != 0 || *segment > SEGMENT_MIDDLE)
+		return 0;
+	if (!framing->includes_self)
+		return length + OBS_DESCRIPTOR_LENGTH;
+	return length < OBS_DESCRIPTOR_LENGTH ? 0 : length;
+}
+
+static size_t
+bdw_span(const ObsFraming *framing, const uint8_t *word)
+{
+	size_t value = 0;
+	int segment;
+
+	for (int i = 0; i < OBS_DESCRIPTOR_LENGTH; i++)
+		value = value << 8 | word[framing->little_endian ? 3 - i : i];
+	if (value >> 31 && (value & 0xFFFF) != 0)
+		return (value & 0x7FFFFFFF) + (framing->includes_self ? 0 : OBS_DESCRIPTOR_LENGTH);
+
+	size_t span = rdw_span(framing, word, &segment);
+
+	return segment == 0 ? span : 0;
+}
+
+static size_t
+gcd(size_t a, size_t b)
+{
+	return b == 0 ? a : gcd(b, a % b);
+}
+
+/* Steps over one RDW, which must end by "limit". */
+static bool
+step_record(Walk *walk, size_t limit)
+{
+	ObsChain *chain = walk->chain;
+	int segment;
+	size_t span = rdw_span(&chain->framing, walk->sample->data + walk->offset, &segment);
+
+	if (span == 0 || span > limit - walk->offset ||
+		(segment > SEGMENT_FIRST) != (walk->joined >= 0))
+		return false;
+
+	int length = (walk->joined > 0 ? walk->joined : 0) + (int) span - OBS_DESCRIPTOR_LENGTH;
+
+	chain->end_offset = walk->offset;
+	walk->offset += span;
+	walk->segments++;
+	walk->empty += span == OBS_DESCRIPTOR_LENGTH;
+	walk->divisor = gcd(span, walk->divisor);
+	walk->joined = segment == SEGMENT_FIRST || segment == SEGMENT_MIDDLE ? length : -1;
+	chain->spanned |= segment != 0;
+	if (length > chain->framing.record_length)
+		chain->framing.record_length = length;
+	if (walk->joined < 0 && (chain->records++ == 0 || length < chain->shortest))
+		chain->shortest = length;
+	return true;
+}
+
+static ObsChainEnd
+walk_chain(Walk *walk)
+{
+	const ObsSample *sample = walk->sample;
+	ObsChain *chain = walk->chain;
+	int64_t total = obs_sample_total(sample);
+	size_t limit = chain->framing.format == OBS_BDW ? 0 : SIZE_MAX;
+
+	while (walk->offset + OBS_DESCRIPTOR_LENGTH <= sample->length)
+	{
+		chain->end_offset = walk->offset;
+		if (walk->offset == limit)
+		{
+			size_t span = bdw_span(&chain->framing, sample->data + walk->offset);
+
+			if (span < 2 * OBS_DESCRIPTOR_LENGTH)
+				return OBS_CHAIN_BROKEN;
+			limit += span;
+			walk->offset += OBS_DESCRIPTOR_LENGTH;
+			chain->blocks++;
+		}
+		else if (!step_record(walk, limit))
+			return OBS_CHAIN_BROKEN;
+	}
+
+	size_t needed = limit != SIZE_MAX ? limit : walk->offset;
+
+	if (total >= 0 && (int64_t) needed > total)
+		return OBS_CHAIN_CUT;
+	if (total != (int64_t) sample->length || (needed == sample->length && walk->joined < 0))
+		return OBS_CHAIN_SOUND;
+	chain->end_offset = walk->offset;
+	return OBS_CHAIN_CUT;
+}
+
+/*
+ * Among the places "step" apart that the chain passes over, the share that hold an RDW with data
+ * whose span is a multiple of "step".
+ */
+static double
+share_of_lookalikes(const Walk *walk, size_t step)
+{
+	const ObsSample *sample = walk->sample;
+	size_t next = 0;
+	int places = 0;
+	int lookalikes = 0;
+
+	for (size_t at = 0; at < walk->offset && at + OBS_DESCRIPTOR_LENGTH <= sample->length;
+		 at += step)
+	{
+		int segment;
+		size_t span = rdw_span(&walk->chain->framing, sample->data + at, &segment);
+
+		if (at == next)
+			next += span;
+		else
+		{
+			places++;
+			lookalikes += span > OBS_DESCRIPTOR_LENGTH && span % step == 0;
+		}
+	}
+	return places == 0 ? 0 : (double) lookalikes / places;
+}
+
+/*
+ * Fixed records that begin with the integer 1 hop 256 bytes at a time from one record's start to
+ * another's, for ever. The records hopped over give them away, since they would do the same.
+ */
+static bool
+hops_over_fixed_records(const Walk *walk)
+{
+	for (size_t step = 2; step <= walk->divisor; step++)
+		if (walk->divisor % step == 0 && share_of_lookalikes(walk, step) >= 0.5)
+			return true;
+	return false;
+}
+
+static bool
+is_plain(const Walk *walk)
+{
+	const ObsChain *chain = walk->chain;
+	bool standard = !chain->framing.little_endian && chain->framing.includes_self;
+	bool ends_with_file =
+		chain->end == OBS_CHAIN_SOUND && obs_sample_total(walk->sample) == (int64_t) walk->offset;
+	int telling = walk->segments - walk->empty;
+
+	if (telling <= walk->empty)
+		return false;
+	if (chain->end == OBS_CHAIN_BROKEN && telling < RECORDS_BEFORE_DAMAGE)
+		return false;
+
+	/* Records that fill a block exactly are no accident. */
+	if (chain->framing.format == OBS_BDW)
+		return ends_with_file || (chain->blocks > 1 && telling > 1) ||
+			   telling >= RECORDS_BEFORE_DAMAGE;
+
+	if (telling < (!ends_with_file ? 3 : standard ? 1 : 2))
+		return false;
+
+	double share = share_of_lookalikes(walk, 1);
+	double chance = ends_with_file ? 1.0 / 16 : 1;
+
+	for (int i = 0; i < telling && chance > 1e-9; i++)
+		chance *= share > 1.0 / 256 ? share : 1.0 / 256;
+	return chance < (ends_with_file ? 1e-3 : 1e-6) && !hops_over_fixed_records(walk);
+}
+
+void
+obs_chain_follow(const ObsSample *sample, const ObsFraming *framing, ObsChain *chain)
+{
+	Walk walk = {.sample = sample, .chain = chain, .joined = -1};
+
+	*chain = (ObsChain){.framing = *framing};
+	chain->framing.record_length = 0;
+	chain->end = walk_chain(&walk);
+	chain->plain = is_plain(&walk);
+}
+
+bool
+obs_chain_find(const ObsSample *sample, ObsChain *chain)
+{
+	bool found = false;
+
+	/* Blocks first, since they also pass for records; then IBM's own form first. */
+	for (int variant = 0; variant < 8; variant++)
+	{
+		ObsFraming framing = {.format = variant < 4 ? OBS_BDW : OBS_RDW,
+							  .little_endian = variant & 2,
+							  .includes_self = !(variant & 1)};
+		ObsChain tried;
+
+		obs_chain_follow(sample, &framing, &tried);
+		if (tried.plain ||
+			(!found && tried.end == OBS_CHAIN_SOUND && tried.records > 0 && tried.shortest > 0))
+		{
+			*chain = tried;
+			found = true;
+		}
+		if (tried.plain)
+			break;
+	}
+	return found;
+}
+
+bool
+obs_sniff_descriptors(const ObsSample *sample, ObsFraming *framing)
+{
+	ObsChain chain;
+
+	if (!obs_chain_find(sample, &chain) || !chain.plain)
+		return false;
+	framing->format = chain.framing.format;
+	framing->little_endian = chain.framing.little_endian;
+	framing->includes_self = chain.framing.includes_self;
+	framing->record_length = chain.framing.record_length;
+	return true;
+}

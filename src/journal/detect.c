@@ -1,0 +1,159 @@
+/*
+ * detect.c
+ *		Finds an outfile's record length from where its headers repeat.
+ *
+ * Two mistakes would be silent. Too short a stride takes a header-like run in an entry's data for
+ * an entry; a multiple of the right one drops entries. The entries' own lengths guard against both.
+ */
+#include "journal/detect.h"
+#include "journal/entry.h"
+#include "journal/header.h"
+
+typedef struct Search
+{
+	const ObsSample *sample;
+	int type;
+	const ObsJournalGeometry *geometry; /* NULL if only the TYPE is known */
+	int shortest;
+	int longest;
+} Search;
+
+/* What the sample shows when it is cut at one stride. */
+typedef struct Survey
+{
+	bool cut;	 /* an entry is longer than its record */
+	bool filled; /* an entry is just as long */
+} Survey;
+
+/* How long a record the entry needs. Where JOENTL is all that tells, it is a range. */
+typedef struct Need
+{
+	int least;
+	int most;
+} Need;
+
+static bool
+header_at(const Search *search, size_t offset, size_t length)
+{
+	size_t left = search->sample->length - offset;
+
+	return obs_journal_header_valid(search->type, search->sample->data + offset,
+									left < length ? left : length);
+}
+
+static Need
+entry_need(const Search *search, const uint8_t *record)
+{
+	const ObsJournalGeometry *geometry = search->geometry;
+	int stated = obs_journal_entry_length(record);
+
+	/* JOENTL may count JONVI at its default length, at its real one, or not at all. */
+	int slack = OBS_JOURNAL_DEFAULT_INDICATORS + 2 * OBS_JOURNAL_PREFIX;
+
+	if (search->type <= 2)
+		return (Need){stated, stated};
+	if (geometry == NULL)
+		return (Need){stated - slack, stated + slack};
+	if (geometry->esd_varying)
+	{
+		const uint8_t *data = record + geometry->esd_offset;
+		int exact = geometry->esd_offset + (data[-2] << 8 | data[-1]);
+
+		return (Need){exact, exact};
+	}
+	return (Need){stated - slack, stated + geometry->esd_offset - geometry->header_length};
+}
+
+/* True if a shorter stride finds a header in this record, past the end of the entry's data. */
+static bool
+hides_entry(const Search *search, size_t start, int stride, Need need)
+{
+	for (int parts = 2; stride / parts >= search->shortest; parts++)
+	{
+		int step = stride / parts;
+
+		if (stride % parts != 0)
+			continue;
+		for (int at = step; at < stride && start + at < search->sample->length; at += step)
+			if (at + obs_journal_header_length(search->type) > need.most &&
+				header_at(search, start + at, step))
+				return true;
+	}
+	return false;
+}
+
+/* False unless every record that the sample holds the start of is valid and hides no other. */
+static bool
+survey_stride(const Search *search, int stride, Survey *survey)
+{
+	const ObsSample *sample = search->sample;
+
+	*survey = (Survey){0};
+	for (size_t start = 0; start + search->shortest <= sample->length; start += stride)
+	{
+		const uint8_t *record = sample->data + start;
+		ObsJournalEntry entry;
+
+		/* Reading an entry looks no further into the record than search->shortest. */
+		if (search->geometry != NULL
+				? !obs_journal_entry_read(search->geometry, record, stride, &entry)
+				: !header_at(search, start, stride))
+			return false;
+
+		Need need = entry_need(search, record);
+
+		if (hides_entry(search, start, stride, need))
+			return false;
+		survey->cut |= need.least > stride && stride < search->longest;
+		survey->filled |= need.most >= stride || stride == search->shortest;
+	}
+	return true;
+}
+
+static int
+find_stride(const Search *search)
+{
+	const ObsSample *sample = search->sample;
+	int64_t total = obs_sample_total(sample);
+	int cutting = 0; /* fits, but is too short for an entry: right unless a longer one is exact */
+	int ragged = 0;	 /* fits but for the file's size, which the scan then complains of */
+
+	for (int stride = search->shortest;
+		 stride <= search->longest && (size_t) stride <= sample->length; stride++)
+	{
+		bool alone = stride == total;
+		Survey survey;
+
+		if (!(alone || header_at(search, stride, stride)) ||
+			!survey_stride(search, stride, &survey))
+			continue;
+
+		bool exact = survey.filled && !survey.cut;
+
+		if (total >= 0 && total % stride != 0)
+			ragged = ragged != 0 ? ragged : stride;
+		else if (exact || (!alone && !survey.cut && cutting == 0))
+			return stride;
+		else if (!alone && cutting == 0)
+			cutting = stride;
+	}
+	return cutting != 0 ? cutting : ragged;
+}
+
+int
+obs_journal_find_record_length(const ObsJournalGeometry *geometry, const ObsSample *sample)
+{
+	Search search = {sample, geometry->type, geometry, geometry->esd_offset + OBS_JOURNAL_CALC_DATA,
+					 geometry->longest_record};
+
+	return find_stride(&search);
+}
+
+int
+obs_journal_find_stride(int type, const ObsSample *sample)
+{
+	Search search = {sample, type, NULL, obs_journal_header_length(type) + (type <= 2 ? 1 : 2),
+					 OBS_JOURNAL_MAX_RECORD};
+
+	return find_stride(&search);
+}
