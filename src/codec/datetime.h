@@ -64,6 +64,15 @@ typedef struct ObsDatetime
 	int64_t usecs; /* up to and including 24:00:00 */
 } ObsDatetime;
 
+/* A blank, ASCII punctuation, or the T of ISO 8601. */
+static inline bool
+obs_is_datetime_separator(char c)
+{
+	bool letter = (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
+
+	return c == 'T' || (c >= ' ' && c <= '~' && !letter && (c < '0' || c > '9'));
+}
+
 /* Compiles a datetime_format, or the default for NULL. Returns what is wrong with it, or NULL. */
 extern const char *obs_datetime_compile(const char *pattern, ObsDatetimeKind kind,
 										ObsDatetimeFormat *format);
@@ -74,9 +83,9 @@ extern ObsStatus obs_datetime_from_text(const ObsDatetimeFormat *format, const c
 /*
  * Reads a number's digits, zero-padded to the pattern, whose separators are passed over.
  *
- * Leading zeros are lost in a number, so something must say how long FF is: "field_digits" if it
- * is not 0 (a zoned field has just so many), else the digits left over by a pattern that begins
- * with YYYY, else the count of letters F.
+ * Leading zeros are lost in a number, so something must say how long FF is. In a pattern that
+ * begins with YYYY it is the digits left over. Otherwise a loose format has no FF, and in a pattern
+ * it fills "field_digits" (a zoned field has just so many; else pass 0) or has a digit for each F.
  */
 extern ObsStatus obs_datetime_from_number(const ObsDatetimeFormat *format, const ObsDecimal *number,
 										  int field_digits, ObsDatetime *result);

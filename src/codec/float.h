@@ -23,6 +23,9 @@ extern void obs_hex_float_decode(const uint8_t *bytes, int length, ObsFloat *val
 extern void obs_ieee_float_decode(const uint8_t *bytes, int length, bool little_endian,
 								  ObsFloat *value);
 
+/* A finite double, exactly. */
+extern void obs_float_from_double(double number, ObsFloat *value);
+
 /* The nearest float (if "single") or double. Overflow and underflow to zero are out of range. */
 extern ObsStatus obs_float_nearest(const ObsFloat *value, bool single, double *result);
 

@@ -18,6 +18,12 @@ typedef enum ObsSign
 	OBS_SIGN_UNSIGNED,
 } ObsSign;
 
+static inline bool
+obs_sign_is_separate(ObsSign sign)
+{
+	return sign == OBS_SIGN_TRAILING_SEPARATE || sign == OBS_SIGN_LEADING_SEPARATE;
+}
+
 typedef struct ObsNumberForm
 {
 	ObsSign sign;

@@ -42,6 +42,7 @@ typedef enum ObsStatus
 	OBS_PAST_IMAGE,
 	OBS_PAST_INDICATORS,
 	OBS_BAD_INDICATOR,
+	OBS_NO_DATE_FORMAT,
 
 	/* faults of the whole record */
 	OBS_RECORD_SHORT,

@@ -43,6 +43,7 @@ typedef struct ObsCharset
 	char utf8[256][4];
 
 	struct UConverter *converter;
+	struct UConverter *utf8_converter;
 } ObsCharset;
 
 /*
