@@ -34,7 +34,8 @@ typedef struct ObsFile
 {
 	const ObsFileName *name;
 	ObsFileVersion version;
-	int fd; /* -1 once closed */
+	int64 position; /* where the last read ended */
+	int fd;			/* -1 once closed */
 	MemoryContextCallback closer;
 } ObsFile;
 
