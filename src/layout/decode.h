@@ -27,4 +27,6 @@ extern bool obs_field_equals(const ObsField *field, const uint8 *bytes, const Ob
 /* True if the field is all blanks or all X'00'. */
 extern bool obs_field_is_blank(const ObsField *field, const uint8 *bytes);
 
+extern Datum obs_bytea_datum(const uint8 *bytes, int length);
+
 #endif

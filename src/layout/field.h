@@ -103,7 +103,8 @@ typedef struct ObsField
 	const ObsArray *array;
 	int groups_before; /* how many of ObsLayout.groups move this field when their counts are low */
 	int field_number;  /* of an image field: its null indicator, from 1 */
-	bool binary_in_code_b; /* JOOBJ and JOLIB hold no text in entries of code B */
+	bool binary_in_code_b;	/* JOOBJ and JOLIB hold no text in entries of code B */
+	bool lacks_date_format; /* JODATE cannot be read without job_date_format */
 
 	Datum constant;
 } ObsField;
@@ -114,7 +115,37 @@ obs_field_is_stored(const ObsField *field)
 	return field->origin <= OBS_FROM_IMAGE;
 }
 
-/* Resolves all of a stored field but its place, from its options and the column's type. */
+/* True if a stored field has the same place and size in every record. */
+static inline bool
+obs_field_has_fixed_place(const ObsField *field)
+{
+	return field->only_if == NULL && field->groups_before == 0 &&
+		   (field->array == NULL || field->array->group < 0);
+}
+
+/* False for a column that no record can make bad, and so need not be judged. */
+static inline bool
+obs_field_can_be_bad(const ObsField *field)
+{
+	if (obs_field_is_stored(field))
+		return !field->lacks_date_format;
+	return field->not_null || field->type.domain || field->type.typmod >= 0 ||
+		   (field->type.class == OBS_TYPE_INTEGER && field->type.max < PG_INT64_MAX);
+}
+
+/* The bytes from a stored field's start to its end, for an array with "count" outer elements. */
+static inline int
+obs_field_size(const ObsField *field, int count)
+{
+	const ObsArray *array = field->array;
+	int size = field->end - field->offset;
+
+	if (array == NULL)
+		return size;
+	return count == 0 ? 0 : size - (array->counts[0] - count) * array->strides[0];
+}
+
+/* Resolves all of a field but its place, from its origin, its options and the column's type. */
 extern void obs_field_resolve(ObsField *field, ObsFormat format, Oid typid, int32 typmod);
 
 /*
@@ -123,5 +154,9 @@ extern void obs_field_resolve(ObsField *field, ObsFormat format, Oid typid, int3
  */
 extern void obs_field_retype(ObsField *field, ObsFormat format, Oid typid, int32 typmod,
 							 bool not_null);
+
+/* Raises an error about the column's definition. "hint" may be NULL. */
+extern void obs_field_refuse(const ObsField *field, const char *detail, const char *hint)
+	__attribute__((noreturn));
 
 #endif

@@ -43,6 +43,7 @@ typedef struct ObsType
 
 	FmgrInfo input; /* for OBS_TYPE_OTHER */
 	Oid input_param;
+	bool recoverable; /* the caller may go on after a refusal, and need not raise an error */
 	struct ObsDomain *domain; /* NULL if there is no constraint to check */
 } ObsType;
 
@@ -56,6 +57,14 @@ static inline bool
 obs_type_is_number(const ObsType *type)
 {
 	return type->class <= OBS_TYPE_FLOAT;
+}
+
+/* For OBS_TYPE_FLOAT, from a number that has been rounded to the type already. */
+static inline Datum
+obs_type_float_datum(const ObsType *type, double number)
+{
+	return type->length == sizeof(float4) ? Float4GetDatum((float4) number)
+										  : Float8GetDatum(number);
 }
 
 extern void obs_type_init(ObsType *type, Oid typid, int32 typmod);
@@ -72,5 +81,8 @@ extern ObsStatus obs_type_from_datetime(const ObsType *type, const ObsDatetime *
 
 /* Checks the constraints of a domain, if the type is one. */
 extern ObsStatus obs_type_check(const ObsType *type, Datum datum, bool isnull);
+
+/* The reason for the last OBS_INPUT_REFUSED or OBS_DOMAIN_VIOLATION. It may quote the value. */
+extern const char *obs_type_last_refusal(void);
 
 #endif

@@ -1,0 +1,124 @@
+/*
+ * list.c
+ *		The comma-separated lists in option values.
+ */
+#include "postgres.h"
+
+#include "common/string.h"
+
+#include "io/frame.h"
+#include "layout/list.h"
+
+#define BLANKS " \t\r\n"
+
+void
+obs_refuse_option_value(const char *option, const char *value, const char *detail)
+{
+	ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+					errmsg("invalid value for option \"%s\": \"%s\"", option, value),
+					errdetail_internal("%s", detail)));
+}
+
+char *
+obs_trimmed(const char *text)
+{
+	text += strspn(text, BLANKS);
+
+	size_t length = strlen(text);
+
+	while (length > 0 && strchr(BLANKS, text[length - 1]))
+		length--;
+	return pnstrdup(text, length);
+}
+
+/* Reads one item. Returns the delimiter or terminator after it, or NULL if it is malformed. */
+static const char *
+read_item(const char *next, const char *delimiter, ObsListItem *item)
+{
+	next += strspn(next, BLANKS);
+	item->quoted = *next == '"';
+	if (!item->quoted)
+	{
+		size_t length = strcspn(next, delimiter);
+
+		item->text = obs_trimmed(pnstrdup(next, length));
+		return length > 0 ? next + length : NULL;
+	}
+
+	const char *start = ++next;
+	size_t length = 0;
+
+	for (; *next != '"' || next[1] == '"'; next += *next == '"' ? 2 : 1)
+		if (*next == '\0')
+			return NULL;
+	item->text = palloc0(next - start + 1);
+	for (const char *from = start; from < next; from += *from == '"' ? 2 : 1)
+		item->text[length++] = *from;
+	next += 1 + strspn(next + 1, BLANKS);
+	return *next == '\0' || *next == *delimiter ? next : NULL;
+}
+
+static List *
+read_items(const char *option, const char *value, const char *next)
+{
+	List *items = NIL;
+
+	do
+	{
+		ObsListItem *item = palloc(sizeof(ObsListItem));
+
+		next = read_item(next, ",", item);
+		if (next == NULL)
+			obs_refuse_option_value(option, value,
+									"Values are separated by commas. One that is empty or holds a "
+									"comma goes in double quotes.");
+		items = lappend(items, item);
+	} while (*next++ != '\0');
+	return items;
+}
+
+List *
+obs_list_parse(const char *option, const char *value)
+{
+	return read_items(option, value, value);
+}
+
+List *
+obs_list_parse_condition(const char *option, const char *value, ObsListItem *column)
+{
+	const char *next = read_item(value, "=", column);
+
+	if (next == NULL || *next != '=')
+		obs_refuse_option_value(option, value, "The form is column=value,value,...");
+	return read_items(option, value, next + 1);
+}
+
+int
+obs_list_parse_counts(const char *option, const char *value, int *counts, int most)
+{
+	List *items = obs_list_parse(option, value);
+
+	if (list_length(items) > most)
+		obs_refuse_option_value(option, value,
+								psprintf("An array has at most %d dimensions.", most));
+	for (int i = 0; i < list_length(items); i++)
+		counts[i] = obs_parse_integer(option, ((ObsListItem *) list_nth(items, i))->text, 1,
+									  OBS_MAX_RECORD_LENGTH);
+	return list_length(items);
+}
+
+int
+obs_parse_integer(const char *option, const char *value, int min, int max)
+{
+	char *text = obs_trimmed(value);
+	char *end;
+
+	errno = 0;
+
+	int number = strtoint(text, &end, 10);
+
+	if (errno != 0 || end == text || *end != '\0' || number < min || number > max)
+		obs_refuse_option_value(option, value,
+								psprintf("It must be a whole number from %d to %d.", min, max));
+	return number;
+}

@@ -1,0 +1,193 @@
+/*
+ * relations.c
+ *		What ties a layout's fields to each other: match, only_if and depending_on.
+ */
+#include "postgres.h"
+
+#include "parser/scansup.h"
+
+#include "layout/list.h"
+#include "layout/relations.h"
+#include "layout/values.h"
+
+/* How deep only_if may lean on another only_if: COBOL's 49 levels, and an end to any circle */
+#define MAX_NESTING 49
+
+/* The index of the stored, single field that an option of "field" names. */
+static int
+find_other(const ObsLayout *layout, const ObsField *field, const char *option,
+		   const ObsListItem *name)
+{
+	const ObsField *other = obs_layout_find(layout, name->text);
+
+	if (other == NULL && !name->quoted)
+		other = obs_layout_find(
+			layout, downcase_identifier(name->text, (int) strlen(name->text), false, false));
+	if (other == NULL)
+		obs_field_refuse(
+			field,
+			psprintf("Its %s names column \"%s\", which does not exist.", option, name->text),
+			NULL);
+	if (other == field || !obs_field_is_stored(other) || other->array)
+		obs_field_refuse(
+			field, psprintf("Its %s must name another field of the record, and no array.", option),
+			NULL);
+	return (int) (other - layout->fields);
+}
+
+static ObsCondition *
+make_condition(const ObsField *field, const ObsField *declared, const char *option, List *items)
+{
+	ObsCondition *condition = palloc(sizeof(ObsCondition));
+
+	condition->field = declared;
+	condition->values = obs_resolve_values(field, option, items);
+	condition->negated = strcmp(option, "match_not") == 0;
+	return condition;
+}
+
+static void
+add_match(ObsLayout *layout, const ObsField *field, const ObsField *declared, const char *option,
+		  const char *value)
+{
+	if (value == NULL)
+		return;
+	if (field->array)
+		obs_field_refuse(field, psprintf("An array cannot have %s.", option), NULL);
+	layout->matches = lappend(
+		layout->matches, make_condition(field, declared, option, obs_list_parse(option, value)));
+}
+
+static void
+resolve_only_if(const ObsLayout *layout, ObsField *field, const ObsField *declared)
+{
+	ObsListItem name;
+	List *items = obs_list_parse_condition("only_if", field->options.only_if, &name);
+	int other = find_other(layout, field, "only_if", &name);
+
+	field->only_if = make_condition(&layout->fields[other], &declared[other], "only_if", items);
+}
+
+static void
+check_nesting(const ObsField *field)
+{
+	const ObsField *next = field;
+
+	for (int depth = 0; next->only_if; depth++, next = next->only_if->field)
+		if (depth == MAX_NESTING)
+			obs_field_refuse(field,
+							 psprintf("Its only_if leads in a circle, or through more than %d "
+									  "columns.",
+									  MAX_NESTING),
+							 NULL);
+}
+
+static int
+compare_offsets(const ListCell *a, const ListCell *b)
+{
+	return ((ObsField *) lfirst(a))->offset - ((ObsField *) lfirst(b))->offset;
+}
+
+static const ObsField *
+find_counter(const ObsLayout *layout, const ObsField *field, const ObsField *declared)
+{
+	const char *text = field->options.depending_on;
+	ObsListItem name = {unconstify(char *, text), true};
+
+	if (obs_layout_find(layout, text) == NULL)
+		name = *(ObsListItem *) linitial(obs_list_parse("depending_on", text));
+
+	int index = find_other(layout, field, "depending_on", &name);
+	const ObsField *counter = &layout->fields[index];
+
+	if (!obs_type_is_number(&counter->type) || counter->decimals > 0)
+		obs_field_refuse(field, psprintf("Its count, \"%s\", is no whole number.", counter->name),
+						 NULL);
+	if (!layout->options.odo_fixed && counter->end > field->offset)
+		obs_field_refuse(field, psprintf("Its count, \"%s\", must come before it.", counter->name),
+						 "If later fields do not move, set the table's option odo to 'fixed'.");
+	return &declared[index];
+}
+
+/* Arrays come in order of offset, so one can only belong to the last group that has its count. */
+static int
+join_group(ObsLayout *layout, const ObsField *field, const ObsField *counter)
+{
+	const ObsArray *array = field->array;
+	int index = layout->ngroups - 1;
+
+	while (index >= 0 && layout->groups[index].counter != counter)
+		index--;
+
+	if (index >= 0 && field->offset - layout->groups[index].start < layout->groups[index].stride)
+	{
+		ObsGroup *group = &layout->groups[index];
+
+		if (array->counts[0] != group->max_count || array->strides[0] != group->stride)
+			obs_field_refuse(
+				field, "Arrays in one repeating group must have the same occurs and stride.", NULL);
+		group->end = Max(group->end, field->end);
+		return index;
+	}
+
+	if (!layout->options.odo_fixed && layout->ngroups > 0 &&
+		field->offset < layout->groups[layout->ngroups - 1].end)
+		obs_field_refuse(field,
+						 "It overlaps an array with another count, so later fields have no "
+						 "certain place.",
+						 "If later fields do not move, set the table's option odo to 'fixed'.");
+	layout->groups[layout->ngroups] =
+		(ObsGroup){counter, array->counts[0], array->strides[0], field->offset, field->end};
+	return layout->ngroups++;
+}
+
+static void
+resolve_groups(ObsLayout *layout, const ObsField *declared)
+{
+	List *arrays = NIL;
+	ListCell *cell;
+
+	for (int i = 0; i < layout->nfields; i++)
+		if (layout->fields[i].options.depending_on)
+			arrays = lappend(arrays, &layout->fields[i]);
+	list_sort(arrays, compare_offsets);
+
+	layout->groups = palloc(list_length(arrays) * sizeof(ObsGroup));
+	foreach(cell, arrays)
+	{
+		ObsField *field = lfirst(cell);
+
+		unconstify(ObsArray *, field->array)->group =
+			join_group(layout, field, find_counter(layout, field, declared));
+	}
+
+	for (int i = 0; i < layout->nfields && !layout->options.odo_fixed; i++)
+	{
+		ObsField *field = &layout->fields[i];
+
+		while (obs_field_is_stored(field) && field->groups_before < layout->ngroups &&
+			   layout->groups[field->groups_before].end <= field->offset)
+			field->groups_before++;
+	}
+}
+
+void
+obs_layout_relate(ObsLayout *layout)
+{
+	ObsField *declared = palloc(layout->nfields * sizeof(ObsField));
+
+	for (int i = 0; i < layout->nfields; i++)
+	{
+		ObsField *field = &layout->fields[i];
+
+		add_match(layout, field, &declared[i], "match", field->options.match);
+		add_match(layout, field, &declared[i], "match_not", field->options.match_not);
+		if (field->options.only_if)
+			resolve_only_if(layout, field, declared);
+	}
+	resolve_groups(layout, declared);
+
+	memcpy(declared, layout->fields, layout->nfields * sizeof(ObsField));
+	for (int i = 0; i < layout->nfields; i++)
+		check_nesting(&declared[i]);
+}

@@ -1,0 +1,189 @@
+/*
+ * table.c
+ *		The part of a layout that the table's own options decide: framing and journal geometry.
+ */
+#include "postgres.h"
+
+#include "mb/pg_wchar.h"
+
+#include "journal/header.h"
+#include "layout/charset.h"
+#include "layout/list.h"
+#include "layout/source.h"
+#include "layout/table.h"
+
+#define CCSID_UTF8 1208
+
+static void __attribute__((noreturn))
+refuse(const ObsLayout *layout, const char *detail, const char *hint)
+{
+	ereport(ERROR, (errcode(ERRCODE_INVALID_TABLE_DEFINITION),
+					errmsg("invalid definition of foreign table \"%s\"", layout->name),
+					errdetail_internal("%s", detail), hint ? errhint("%s", hint) : 0));
+}
+
+/* The byte of a single-byte character, or -1. */
+static int
+find_byte(const ObsCharset *charset, const char *utf8, int length)
+{
+	for (int byte = 1; byte < 256; byte++)
+		if (charset->utf8_length[byte] == length && memcmp(charset->utf8[byte], utf8, length) == 0)
+			return byte;
+	return -1;
+}
+
+/* As on an IBM i command line, a name is upper case unless it is in double quotes. */
+static void
+add_name_filter(ObsLayout *layout, const char *option, const char *value, const char *header_name)
+{
+	if (value == NULL)
+		return;
+
+	const ObsCharset *charset = obs_charset_get(obs_header_ccsid(&layout->options), false, false);
+	ObsNameFilter *filter = &layout->name_filters[layout->nname_filters++];
+	const char *name = obs_trimmed(value);
+	const char *next = pg_server_to_any(name, (int) strlen(name), PG_UTF8);
+	ObsHeaderField header;
+	size_t count = 0;
+
+	(void) obs_journal_header_find(layout->geometry.type, header_name, &header);
+	filter->offset = header.offset;
+	memset(filter->name, charset->blank[0], sizeof(filter->name));
+	do
+	{
+		int length = pg_utf_mblen((const unsigned char *) next);
+		char upper = (char) pg_ascii_toupper((unsigned char) *next);
+		int byte = find_byte(charset, length == 1 && *name != '"' ? &upper : next, length);
+
+		if (byte < 0 || count == sizeof(filter->name))
+			refuse(layout,
+				   psprintf("The %s \"%s\" is not a system name of 1 to 10 characters.", option,
+							value),
+				   "A journal knows an SQL table by its short system name.");
+		filter->name[count++] = (uint8) byte;
+		next += length;
+	} while (*next);
+}
+
+static void
+begin_journal(ObsLayout *layout)
+{
+	const ObsOptions *options = &layout->options;
+	char problem[OBS_ADVICE_SIZE];
+
+	if (options->outfilfmt == OBS_UNSET)
+		refuse(layout, "A journal needs the option outfilfmt.",
+			   "Give what was typed on DSPJRN, such as '*TYPE3', or ask obs_probe().");
+	if (obs_option_given(options, "record_format") && options->record_format != OBS_FIXED)
+		refuse(layout, "The records of a journal outfile are fixed.", NULL);
+	if (!obs_journal_geometry(options->outfilfmt, &options->entdtalen, &options->nullindlen,
+							  Max(options->record_length, 0), &layout->geometry, problem))
+		refuse(layout, problem, NULL);
+
+	layout->framing.format = OBS_FIXED;
+	layout->framing.record_length = layout->geometry.record_length;
+	add_name_filter(layout, "object", options->object, "joobj");
+	add_name_filter(layout, "library", options->library, "jolib");
+	add_name_filter(layout, "member", options->member, "jombr");
+}
+
+static void
+refuse_journal_options(const ObsLayout *layout)
+{
+	static const char *const names[] = {"outfilfmt", "entdtalen", "nullindlen", "job_date_format",
+										"object",	 "library",	  "member",		"image_length"};
+
+	for (size_t i = 0; i < lengthof(names); i++)
+		if (obs_option_given(&layout->options, names[i]))
+			refuse(layout, psprintf("The option %s is for journals.", names[i]),
+				   "Set the option format to 'journal'.");
+}
+
+void
+obs_table_begin(ObsLayout *layout)
+{
+	const ObsOptions *options = &layout->options;
+	const ObsCharset *charset = obs_charset_get(options->ccsid, false, false);
+	ObsFraming *framing = &layout->framing;
+
+	framing->format = options->record_format == OBS_UNSET ? OBS_FIXED : options->record_format;
+	framing->little_endian = options->rdw_little_endian;
+	framing->includes_self = options->rdw_includes_self;
+	framing->header_bytes = options->header_bytes;
+	framing->trailer_bytes = options->trailer_bytes;
+	framing->ebcdic = charset->ebcdic;
+	framing->utf8 = options->ccsid == CCSID_UTF8;
+
+	if (obs_layout_is_journal(layout))
+		begin_journal(layout);
+	else
+		refuse_journal_options(layout);
+
+	layout->short_records_null = options->short_records_null == OBS_UNSET
+									 ? framing->format == OBS_LINES
+									 : options->short_records_null;
+	if (framing->format == OBS_LINES && charset->unit != 1)
+		refuse(layout, psprintf("CCSID %d has no line end of one byte.", options->ccsid), NULL);
+}
+
+static void
+finish_journal(ObsLayout *layout)
+{
+	const ObsOptions *options = &layout->options;
+	int end = 0;
+
+	for (int i = 0; i < layout->nfields; i++)
+		if (layout->fields[i].origin == OBS_FROM_IMAGE)
+			end = Max(end, layout->fields[i].end - layout->geometry.esd_offset);
+	if (end == 0)
+		return;
+
+	if (options->object == NULL)
+		refuse(layout, "A journal table with image columns needs the option object.",
+			   "Name the journaled file, since the images of other files have other layouts.");
+	layout->image_length = options->image_length == OBS_UNSET ? end : options->image_length;
+	if (layout->image_length < end)
+		refuse(layout,
+			   psprintf("The fields end at byte %d, but image_length is %d.", end,
+						layout->image_length),
+			   NULL);
+}
+
+static int
+default_record_length(const ObsLayout *layout, bool dropped)
+{
+	const char *doubt = NULL;
+
+	if (layout->framing.format != OBS_FIXED)
+		return layout->end > 0 ? layout->end : OBS_MAX_RECORD_LENGTH;
+
+	if (layout->end == 0)
+		doubt = "No column is a field, so the length of a record is not known.";
+	else if (layout->matches != NIL)
+		doubt = "With match, the records that are left out may be longer than these fields.";
+	else if (dropped)
+		doubt = "A column has been dropped, and its field may have been the last of the record.";
+	if (doubt)
+		refuse(layout, doubt, "Set the option record_length.");
+	return layout->end;
+}
+
+void
+obs_table_finish(ObsLayout *layout, bool dropped)
+{
+	int length = layout->options.record_length;
+
+	if (obs_layout_is_journal(layout))
+	{
+		finish_journal(layout);
+		return;
+	}
+	if (length == OBS_UNSET)
+		length = default_record_length(layout, dropped);
+	if (length < layout->needed_end && !layout->short_records_null)
+		refuse(layout,
+			   psprintf("The fields end at byte %d, but record_length is %d.", layout->needed_end,
+						length),
+			   NULL);
+	layout->framing.record_length = length;
+}

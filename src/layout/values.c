@@ -1,0 +1,262 @@
+/*
+ * values.c
+ *		The items of null_equivalent, match and only_if, resolved for a field.
+ */
+#include "postgres.h"
+
+#include "utils/builtins.h"
+#include "utils/lsyscache.h"
+
+#include "codec/float.h"
+#include "layout/list.h"
+#include "layout/values.h"
+
+static bool
+is_hex(const char *text)
+{
+	size_t length = strlen(text);
+
+	return length >= 4 && length % 2 == 0 && pg_strncasecmp(text, "0x", 2) == 0 &&
+		   strspn(text + 2, "0123456789abcdefABCDEF") == length - 2;
+}
+
+static bool
+is_highest(const char *text)
+{
+	return obs_keyword_is(text, "highest") || obs_keyword_is(text, "highvalue");
+}
+
+/* NULL if the text is no number. */
+static ObsDecimal *
+parse_number(const char *text)
+{
+	ObsDecimal *number = palloc(sizeof(ObsDecimal));
+
+	return obs_decimal_parse(text, strlen(text), 0, number) == OBS_OK ? number : NULL;
+}
+
+void
+obs_check_null_equivalent(const char *option_value)
+{
+	List *items = obs_list_parse("null_equivalent", option_value);
+	ListCell *cell;
+
+	foreach(cell, items)
+	{
+		const char *text = ((ObsListItem *) lfirst(cell))->text;
+
+		if (obs_keyword_is(text, "novalue"))
+		{
+			if (list_length(items) > 1)
+				obs_refuse_option_value("null_equivalent", option_value,
+										"The item novalue must stand alone.");
+		}
+		else if (!obs_keyword_is(text, "lowest") && !is_highest(text) &&
+				 !obs_keyword_is(text, "blanks") && !is_hex(text) && !parse_number(text))
+			obs_refuse_option_value("null_equivalent", option_value,
+									"Valid items are: lowest, highest, novalue, blanks, a number, "
+									"and bytes such as 0xFF.");
+	}
+}
+
+/* The field's bytes for "blanks" or "0x..", else NULL. */
+static uint8 *
+spelt_bytes(const ObsField *field, const char *text)
+{
+	bool blanks = obs_keyword_is(text, "blanks");
+
+	if (!blanks && !is_hex(text))
+		return NULL;
+
+	uint8 *bytes = palloc(field->length);
+	int count = (int) strlen(text) / 2 - 1;
+
+	if (blanks)
+	{
+		for (int i = 0; i < field->length; i++)
+			bytes[i] = field->charset->blank[i % 2];
+		return bytes;
+	}
+	if (count != 1 && count != field->length)
+		obs_field_refuse(field,
+						 psprintf("The value %s has %d bytes, but the field has %d.", text, count,
+								  field->length),
+						 "Give one byte, which is repeated, or all of them.");
+	hex_decode(text + 2, 2 * (size_t) count, (char *) bytes);
+	if (count == 1)
+		memset(bytes, bytes[0], field->length);
+	return bytes;
+}
+
+static uint8 *
+extreme_bytes(const ObsField *field, bool highest)
+{
+	uint8 *bytes = palloc(field->length);
+
+	if (field->syntax->id == OBS_SYNTAX_PACKED)
+	{
+		memset(bytes, 0x99, field->length);
+		bytes[field->length - 1] = highest ? 0x9A : 0x9B;
+	}
+	else if (field->syntax->id == OBS_SYNTAX_BINARY)
+	{
+		memset(bytes, highest ? 0xFF : 0x00, field->length);
+		bytes[field->form.little_endian ? field->length - 1 : 0] = highest ? 0x7F : 0x80;
+	}
+	else
+		obs_field_refuse(field, "Only syntaxes B and P have a lowest and a highest value.",
+						 "For COBOL's LOW-VALUES and HIGH-VALUES, use 0x00 and 0xFF.");
+	return bytes;
+}
+
+/* Can the field's digits spell this number? */
+static bool
+whole_field_holds(const ObsField *field, const ObsDecimal *number)
+{
+	int digits = number->ndigits == 0 ? 0 : number->ndigits - number->scale + field->decimals;
+	bool is_unsigned = field->form.sign == OBS_SIGN_UNSIGNED;
+	int bits = 8 * field->length - !is_unsigned;
+	int64 whole;
+
+	if (obs_decimal_min_scale(number) > field->decimals ||
+		(number->negative && (is_unsigned || field->syntax->id == OBS_SYNTAX_BCD)))
+		return false;
+	switch (field->syntax->id)
+	{
+		case OBS_SYNTAX_PACKED:
+			return digits < 2 * field->length;
+		case OBS_SYNTAX_BCD:
+			return digits <= 2 * field->length;
+		case OBS_SYNTAX_ZONED:
+			return digits <= field->length - obs_sign_is_separate(field->form.sign);
+		default:
+			return bits >= 64 || (obs_decimal_to_int64(number, field->decimals, &whole) == OBS_OK &&
+								  whole >> bits == -number->negative);
+	}
+}
+
+/* An IEEE field holds the float nearest to a number; nothing says how a hex float was rounded. */
+static bool
+round_to_float_field(const ObsField *field, ObsDecimal *number)
+{
+	ObsDecimal asked = *number;
+	ObsFloat stored;
+	double nearest;
+
+	if (obs_decimal_to_float(number, field->length == 4, &nearest) != OBS_OK)
+		return false;
+	obs_float_from_double(nearest, &stored);
+	obs_float_to_decimal(&stored, number);
+	return field->ieee || obs_decimal_equal(number, &asked);
+}
+
+/* A value that the field cannot hold would never be met, which is surely a mistake. */
+static ObsValue
+number_value(const ObsField *field, const char *option, const char *text)
+{
+	ObsDecimal *number = parse_number(text);
+	bool holds = number != NULL && field->syntax->family != OBS_FAMILY_BYTES;
+
+	if (holds && field->syntax->family == OBS_FAMILY_NUMBER)
+		holds = whole_field_holds(field, number);
+	else if (holds && field->syntax->id == OBS_SYNTAX_FLOAT)
+		holds = round_to_float_field(field, number);
+	if (!holds)
+		obs_field_refuse(
+			field, psprintf("The field cannot hold \"%s\", a value of %s.", text, option),
+			"A number is written with its decimal places. Bytes are written as 0x....");
+	return (ObsValue){.kind = OBS_VALUE_NUMBER, .spelling = text, .number = number};
+}
+
+static ObsValue
+null_value(const ObsField *field, const char *text)
+{
+	ObsValue value = {.kind = OBS_VALUE_BYTES, .spelling = text};
+
+	if (obs_keyword_is(text, "lowest") || is_highest(text))
+		value.bytes = extreme_bytes(field, is_highest(text));
+	else
+		value.bytes = spelt_bytes(field, text);
+	return value.bytes ? value : number_value(field, "null_equivalent", text);
+}
+
+void
+obs_resolve_nulls(ObsField *field, ObsFormat format)
+{
+	const char *text = field->options.null_equivalent;
+	ObsValueList *nulls = &field->nulls;
+
+	field->default_nulls = text == NULL && format == OBS_FORMAT_OSB &&
+						   field->form.sign != OBS_SIGN_UNSIGNED && field->syntax->osb_null;
+	if (field->default_nulls)
+		text = field->syntax->osb_null;
+	if (text == NULL || obs_keyword_is(text, "novalue"))
+		return;
+
+	List *items = *text ? obs_list_parse("null_equivalent", text) : NIL;
+
+	nulls->count = Max(list_length(items), 1);
+	nulls->items = palloc(nulls->count * sizeof(ObsValue));
+	nulls->items[0] = (ObsValue){.kind = OBS_VALUE_EMPTY, .spelling = "count 0"};
+	for (int i = 0; i < list_length(items); i++)
+		nulls->items[i] = null_value(field, ((ObsListItem *) list_nth(items, i))->text);
+}
+
+Datum
+obs_literal_value(const ObsField *field, const char *text)
+{
+	const ObsType *type = &field->type;
+	char *literal = unconstify(char *, text);
+	Oid function;
+	Oid parameter;
+
+	getTypeInputInfo(type->base, &function, &parameter);
+
+	Datum value = OidInputFunctionCall(function, literal, parameter, type->typmod);
+	Datum exact = OidInputFunctionCall(function, literal, parameter, -1);
+	bool rounded = obs_type_is_datetime(type) && type->by_value && value != exact;
+
+	if (type->class == OBS_TYPE_NUMERIC)
+		rounded = !DatumGetBool(DirectFunctionCall2(numeric_eq, value, exact));
+	if (rounded)
+		obs_field_refuse(field, psprintf("The column's type would round \"%s\".", text), NULL);
+	return value;
+}
+
+static ObsValue
+compared_value(const ObsField *field, const char *option, const ObsListItem *item)
+{
+	ObsValue value = {.kind = OBS_VALUE_BYTES, .spelling = item->text};
+
+	value.bytes = item->quoted ? NULL : spelt_bytes(field, item->text);
+	if (value.bytes)
+		return value;
+
+	if (obs_type_is_datetime(&field->type) || field->type.class == OBS_TYPE_BOOLEAN)
+	{
+		value.kind = OBS_VALUE_DATUM;
+		value.datum = obs_literal_value(field, item->text);
+		return value;
+	}
+	if (field->syntax->family != OBS_FAMILY_TEXT || obs_type_is_number(&field->type))
+		return number_value(field, option, item->text);
+
+	size_t length = strlen(item->text);
+
+	while (field->syntax->extent == OBS_EXTENT_BLANK_PADDED && length > 0 &&
+		   item->text[length - 1] == ' ')
+		length--;
+	value.kind = OBS_VALUE_TEXT;
+	value.text = pnstrdup(item->text, length);
+	return value;
+}
+
+ObsValueList
+obs_resolve_values(const ObsField *field, const char *option, List *items)
+{
+	ObsValueList values = {list_length(items), palloc(list_length(items) * sizeof(ObsValue))};
+
+	for (int i = 0; i < values.count; i++)
+		values.items[i] = compared_value(field, option, list_nth(items, i));
+	return values;
+}

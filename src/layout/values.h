@@ -1,0 +1,22 @@
+/*
+ * values.h
+ *		The items of null_equivalent, match and only_if, resolved for a field.
+ */
+#ifndef OBS_LAYOUT_VALUES_H
+#define OBS_LAYOUT_VALUES_H
+
+#include "layout/field.h"
+
+/* Raises an error unless every item is one that some field could have. */
+extern void obs_check_null_equivalent(const char *option_value);
+
+/* Sets field->nulls and field->default_nulls. */
+extern void obs_resolve_nulls(ObsField *field, ObsFormat format);
+
+/* Resolves the ObsListItems of the option "option" as values that "field" can equal. */
+extern ObsValueList obs_resolve_values(const ObsField *field, const char *option, List *items);
+
+/* Text as a value of a type, as a literal would be, but never rounded. Raises its errors. */
+extern Datum obs_literal_value(const ObsField *field, const char *text);
+
+#endif
