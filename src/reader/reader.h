@@ -7,6 +7,7 @@
 
 #include "nodes/bitmapset.h"
 
+#include "reader/filter.h"
 #include "reader/records.h"
 
 typedef struct ObsReader ObsReader;
@@ -27,6 +28,17 @@ extern bool obs_reader_next(ObsReader *reader, Datum *values, bool *isnull);
 
 /* Where the last row came from. Only its number, offset and file_name are set. */
 extern void obs_reader_position(const ObsReader *reader, ObsRecord *record);
+
+/* Discards records that are sure to fail one of these ObsTests. Only under on_error 'stop'. */
+extern void obs_reader_filter(ObsReader *reader, List *tests);
+
+/* Begins another pass. A share is rewound apart from this, while no other process is reading. */
+extern void obs_reader_rewind(ObsReader *reader);
+
+/* Shares the records and the counts with other processes. NULL ends that, keeping the counts. */
+extern void obs_reader_share(ObsReader *reader, ObsShare *share);
+
+extern ObsCounts *obs_reader_counts(ObsReader *reader);
 
 /* Gives the notice about rejected records, and closes the records. */
 extern void obs_reader_end(ObsReader *reader);

@@ -40,6 +40,12 @@ extern bool obs_record_prepare(const ObsLayout *layout, ObsRecord *record);
 /* False if match, match_not, object, library or member leave the record out. */
 extern bool obs_record_selected(const ObsLayout *layout, const ObsRecord *record);
 
+/* The part of that which object, library and member decide. */
+extern bool obs_record_names_object(const ObsLayout *layout, const uint8 *data);
+
+/* What is wrong with an entry's image as a whole, if it has one. */
+extern ObsStatus obs_image_status(const ObsLayout *layout, const ObsJournalEntry *entry);
+
 /* False if the record as a whole is bad. An image is only judged if "need_image". */
 extern bool obs_record_check(const ObsLayout *layout, const ObsRecord *record, bool need_image,
 							 ObsProblem *problem);
@@ -51,6 +57,9 @@ extern bool obs_record_check(const ObsLayout *layout, const ObsRecord *record, b
 extern bool obs_record_field(const ObsLayout *layout, const ObsRecord *record,
 							 const ObsField *field, Datum *datum, bool *isnull,
 							 ObsProblem *problem);
+
+/* True if NOT NULL or a domain keeps NULL out of the column. */
+extern bool obs_field_refuses_null(const ObsField *field);
 
 /* Checks the record and fills a row of layout->ncolumns, raising an error for the first fault. */
 extern void obs_record_decode(const ObsLayout *layout, const ObsRecord *record, Datum *values,

@@ -8,7 +8,8 @@
 #ifndef OBS_READER_RECORDS_H
 #define OBS_READER_RECORDS_H
 
-#include "reader/record.h"
+#include "reader/input.h"
+#include "reader/share.h"
 
 typedef struct ObsRecords ObsRecords;
 
@@ -27,6 +28,21 @@ extern List *obs_layout_files(const ObsLayout *layout);
  * next call. What it needs is allocated in the current memory context.
  */
 extern bool obs_records_next(ObsRecords *records, ObsRecord *record);
+
+/* Instead of that: the next records, rows of the table or not. NULL at the end. */
+extern const ObsRecordBatch *obs_records_next_batch(ObsRecords *records);
+
+/*
+ * Says that only records "first" to "last" of each file are of interest, and no file for which
+ * "skipped" (which may be NULL) is true. Others may still be given. Call it before a pass.
+ */
+extern void obs_records_restrict(ObsRecords *records, int64 first, int64 last, const bool *skipped);
+
+/* Begins another pass over the same versions of the files. */
+extern void obs_records_rewind(ObsRecords *records);
+
+/* From now on, gives only what no other process with this share does. NULL ends the sharing. */
+extern void obs_records_share(ObsRecords *records, ObsShare *share);
 
 /* Closes the open file and frees the buffers ahead of the memory context. */
 extern void obs_records_close(ObsRecords *records);

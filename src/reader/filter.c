@@ -1,0 +1,194 @@
+/*
+ * filter.c
+ *		Tests on a record's bytes, made before a row is built.
+ */
+#include "postgres.h"
+
+#include <math.h>
+
+#include "layout/numeric.h"
+#include "reader/column.h"
+#include "reader/filter.h"
+
+/* For numbers that may have any scale. One with more places has no key, and is kept. */
+#define ASSUMED_SCALE 6
+
+int
+obs_key_scale(const ObsField *field)
+{
+	if (field->type.class != OBS_TYPE_NUMERIC)
+		return 0;
+	if (obs_field_is_stored(field) && field->syntax->family == OBS_FAMILY_NUMBER)
+		return field->decimals;
+	return field->type.precision > 0 ? field->type.scale : ASSUMED_SCALE;
+}
+
+/* As PostgreSQL has it, the two zeros are equal, and so are all NaNs, which are above the rest. */
+int64
+obs_float_key(double number)
+{
+	double magnitude = fabs(number);
+	int64 bits;
+
+	if (isnan(number))
+		return PG_INT64_MAX - 1;
+	memcpy(&bits, &magnitude, sizeof(bits));
+	return number < 0 ? -bits : bits;
+}
+
+void
+obs_test_init(ObsTest *test, const ObsField *field)
+{
+	memset(test, 0, sizeof(*test));
+	test->field = field;
+	test->low = PG_INT64_MIN;
+	test->high = PG_INT64_MAX;
+	if (field->type.class != OBS_TYPE_TEXT)
+		test->loader = obs_int_loader_create(field);
+}
+
+static bool
+datum_key(const ObsField *field, Datum datum, int64 *key)
+{
+	ObsDecimal number;
+
+	if (field->type.class == OBS_TYPE_NUMERIC)
+		return obs_numeric_to_decimal(datum, &number) == OBS_OK &&
+			   obs_decimal_to_int64(&number, obs_key_scale(field), key) == OBS_OK;
+	if (field->type.class == OBS_TYPE_FLOAT)
+		*key = obs_float_key(field->type.length == sizeof(float4) ? DatumGetFloat4(datum)
+																  : DatumGetFloat8(datum));
+	else
+		*key = (int64) datum;
+	return true;
+}
+
+/* Decodes one field by the complete rules, and gives its cell. */
+static uint8
+decode_slowly(const ObsField *field, const ObsSelection *selection, int position, Datum *datum)
+{
+	int index = selection->indexes[position];
+	ObsRecord record;
+	ObsProblem problem;
+	bool isnull;
+
+	/* The fields of a faulty record may not be where we think, so they say nothing. */
+	if (selection->shapes[index] == OBS_SHAPE_FAULTY)
+		return OBS_CELL_UNSURE;
+	obs_batch_record(selection->layout, selection->batch, index, &record);
+	if (!obs_record_field(selection->layout, &record, field, datum, &isnull, &problem))
+		return OBS_CELL_UNSURE;
+	return isnull ? OBS_CELL_NULL : OBS_CELL_VALUE;
+}
+
+static bool
+is_listed(const ObsTest *test, int64 key)
+{
+	const int64 *keys = test->keys;
+
+	for (int count = test->nkeys; count > 1; count -= count / 2)
+		keys += keys[count / 2] <= key ? count / 2 : 0;
+	return *keys == key;
+}
+
+static void
+test_keys(const ObsTest *test, ObsSelection *selection, uint8 *keep)
+{
+	const ObsField *field = test->field;
+	int count = selection->count;
+	int64 keys[OBS_BATCH_RECORDS];
+	uint8 cells[OBS_BATCH_RECORDS];
+	Datum datum;
+
+	if (test->loader)
+		obs_load_ints(test->loader, selection, 0, count, keys, cells);
+	else if (field->origin == OBS_FROM_RECORD_NUMBER && field->type.class == OBS_TYPE_INTEGER)
+		obs_load_record_numbers(field, selection, 0, count, keys, cells);
+	else
+	{
+		memset(keys, 0, sizeof(keys));
+		memset(cells, OBS_CELL_UNSURE, sizeof(cells));
+	}
+
+	const ObsTest self = *test;
+
+	for (int i = 0; i < count; i++)
+	{
+		if (unlikely(cells[i] == OBS_CELL_UNSURE))
+		{
+			cells[i] = decode_slowly(field, selection, i, &datum);
+			if (cells[i] == OBS_CELL_VALUE && !datum_key(field, datum, &keys[i]))
+				cells[i] = OBS_CELL_UNSURE;
+		}
+
+		bool inside = (keys[i] >= self.low) & (keys[i] <= self.high);
+
+		if (self.nkeys > 0 && inside)
+			inside = is_listed(&self, keys[i]);
+		keep[i] = cells[i] == OBS_CELL_VALUE ? inside != self.negated
+											 : (cells[i] == OBS_CELL_UNSURE) | self.keep_null;
+	}
+}
+
+/* First by a look at a few bytes, which is all that most records need. */
+static void
+screen_text(const ObsTest *test, ObsSelection *selection, uint8 *keep)
+{
+	const ObsField *field = test->field;
+	int count = selection->count;
+	uint8 cells[OBS_BATCH_RECORDS] = {OBS_CELL_VALUE};
+
+	obs_text_test_screen(test->text, obs_selection_records(selection, field, 0, count), count,
+						 keep);
+	if (selection->all_plain && field->end <= selection->batch->frames.min_length)
+		return;
+	obs_selection_correct(selection, field, 0, count, cells);
+	for (int i = 0; i < count; i++)
+		keep[i] = cells[i] == OBS_CELL_VALUE ? keep[i] : cells[i] == OBS_CELL_UNSURE;
+}
+
+static void
+test_text(const ObsTest *test, ObsSelection *selection, uint8 *keep)
+{
+	const ObsField *field = test->field;
+	uint8 cells[OBS_BATCH_RECORDS];
+	bool simple = obs_field_is_simple(field) && field->syntax->family == OBS_FAMILY_TEXT;
+	Datum datum;
+
+	memset(cells, simple ? OBS_CELL_VALUE : OBS_CELL_UNSURE, sizeof(cells));
+	if (simple)
+		obs_selection_correct(selection, field, 0, selection->count, cells);
+
+	for (int i = 0; i < selection->count; i++)
+	{
+		if (cells[i] == OBS_CELL_VALUE)
+		{
+			keep[i] = obs_text_test_bytes(test->text, selection->records[i] + field->offset);
+			continue;
+		}
+
+		uint8 cell = decode_slowly(field, selection, i, &datum);
+
+		keep[i] = cell == OBS_CELL_VALUE ? obs_text_test_datum(test->text, datum)
+										 : cell == OBS_CELL_UNSURE;
+	}
+}
+
+void
+obs_test_apply(const ObsTest *test, ObsSelection *selection)
+{
+	uint8 keep[OBS_BATCH_RECORDS];
+
+	if (test->text && test->text->positions > 0)
+	{
+		screen_text(test, selection, keep);
+		obs_selection_keep(selection, keep);
+		if (test->text->positions == test->field->length)
+			return;
+	}
+	if (test->text)
+		test_text(test, selection, keep);
+	else
+		test_keys(test, selection, keep);
+	obs_selection_keep(selection, keep);
+}

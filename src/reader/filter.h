@@ -1,0 +1,44 @@
+/*
+ * filter.h
+ *		Tests on a record's bytes, made before a row is built.
+ *
+ * A test only discards a record that is sure to fail it. Whatever it cannot decide, it keeps: the
+ * executor evaluates the condition again for every row, and reports what is bad.
+ */
+#ifndef OBS_READER_FILTER_H
+#define OBS_READER_FILTER_H
+
+#include "reader/selection.h"
+#include "reader/text_test.h"
+
+typedef struct ObsTest
+{
+	const ObsField *field;
+	struct ObsIntLoader *loader;
+	bool keep_null;
+
+	/* For text */
+	ObsTextTest *text;
+
+	/* For the rest: the keys that pass, or with "negated" those that fail */
+	int64 low;
+	int64 high;
+	bool negated;
+	int nkeys; /* if not 0, only these of the range, in order */
+	const int64 *keys;
+} ObsTest;
+
+/*
+ * Numbers, dates, times and booleans are compared as keys: integers in the order of the values. A
+ * numeric's key is its value times ten to this power.
+ */
+extern int obs_key_scale(const ObsField *field);
+extern int64 obs_float_key(double number);
+
+/* Chooses how to get the field's keys. Every key passes, until the caller says otherwise. */
+extern void obs_test_init(ObsTest *test, const ObsField *field);
+
+/* May leave garbage in the current memory context. */
+extern void obs_test_apply(const ObsTest *test, ObsSelection *selection);
+
+#endif

@@ -1,0 +1,293 @@
+/*
+ * input.c
+ *		One open file or stream, framed by a layout. Every framing fault is raised from here.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+#include "utils/memutils.h"
+
+#include "io/decompress.h"
+#include "journal/detect.h"
+#include "reader/input.h"
+#include "reader/locate.h"
+#include "reader/problem.h"
+
+#define FIXED_STRETCH (1024 * 1024)
+
+/* Under *CALC, until the file has shown its own */
+#define LONGEST_JOURNAL_RECORD 32770
+
+static const char *const frame_faults[] = {
+	[OBS_FRAME_NO_ENVELOPE] = "file is shorter than its header_bytes and trailer_bytes",
+	[OBS_FRAME_CUT_RECORD] = "file ends inside a record",
+	[OBS_FRAME_CUT_BLOCK] = "file ends inside a block",
+	[OBS_FRAME_BAD_RDW] = "invalid record descriptor word (RDW)",
+	[OBS_FRAME_BAD_BDW] = "invalid block descriptor word (BDW)",
+	[OBS_FRAME_PAST_BLOCK] = "record runs past the end of its block",
+	[OBS_FRAME_BAD_SEGMENT] = "segments of a spanned record are out of order",
+	[OBS_FRAME_TOO_LONG] = "record is longer than the limit of 1 MiB",
+};
+
+/* "place" is NULL for a fault of the whole file. */
+static void __attribute__((noreturn))
+refuse(const ObsInput *input, const char *fault, const ObsFramePosition *place)
+{
+	char advice[OBS_ADVICE_SIZE];
+
+	if (obs_layout_is_journal(input->layout))
+		obs_journal_advice(&input->sample, advice);
+	else
+		obs_sniff_advice(&input->sample, &input->framer.framing, advice);
+	ereport(ERROR, (errcode(ERRCODE_BAD_COPY_FILE_FORMAT), errmsg("%s", fault),
+					advice[0] ? errhint("%s", advice) : 0,
+					place ? obs_errcontext_record(input->name, place->records + 1, place->offset)
+					: input->name ? errcontext("file \"%s\"", input->name)
+								  : 0));
+}
+
+static void __attribute__((noreturn)) refuse_size(const ObsInput *input)
+{
+	refuse(input,
+		   psprintf("file size of %lld bytes is not a multiple of the record length, %d",
+					(long long) input->sample.total, input->framer.framing.record_length),
+		   NULL);
+}
+
+static void __attribute__((noreturn))
+refuse_header(const ObsInput *input, const ObsFramePosition *place)
+{
+	refuse(input, psprintf("record has no valid *TYPE%d header", input->layout->geometry.type),
+		   place);
+}
+
+static void
+check_frame(ObsInput *input, ObsFrameStatus status)
+{
+	ObsFramer *framer = &input->framer;
+
+	if (status == OBS_FRAME_CUT_RECORD && framer->framing.format == OBS_FIXED)
+	{
+		/* Only now do we know how long a stream is. */
+		size_t length;
+		bool at_end;
+		const uint8 *rest = obs_framer_peek(framer, &length, &at_end);
+
+		input->sample.total = framer->position.offset - input->start.offset + (int64) length;
+		input->sample.last_byte = rest[length - 1];
+		refuse_size(input);
+	}
+	if (status != OBS_FRAME_OK)
+		refuse(input, frame_faults[status], &framer->position);
+}
+
+/* Kept for the advice that a later fault is given. */
+static void
+take_sample(ObsInput *input)
+{
+	ObsSample *sample = &input->sample;
+	size_t length;
+	bool at_end;
+	const uint8 *start = obs_framer_peek(&input->framer, &length, &at_end);
+	uint8 last;
+
+	sample->length = Min(length, OBS_SAMPLE_SIZE);
+	sample->data = memcpy(palloc(sample->length), start, sample->length);
+	sample->total = at_end ? (int64) length : -1;
+	sample->last_byte = at_end && length > 0 ? start[length - 1] : -1;
+	if (input->seekable && !at_end)
+	{
+		int64 end = input->file->version.size - input->framer.framing.trailer_bytes;
+
+		sample->total = end - input->start.offset;
+		if (obs_file_read(input->file, end - 1, &last, 1) == 1)
+			sample->last_byte = last;
+	}
+}
+
+static void
+check_fixed_start(ObsInput *input)
+{
+	const ObsLayout *layout = input->layout;
+	ObsFraming *framing = &input->framer.framing;
+	ObsFraming found = *framing;
+
+	if (!obs_layout_is_journal(layout))
+	{
+		if (layout->options.record_format == OBS_UNSET &&
+			obs_sniff_descriptors(&input->sample, &found))
+			refuse(input,
+				   psprintf("file begins with %s, but record_format is not set",
+							found.format == OBS_BDW ? "block descriptor words (BDWs)"
+													: "record descriptor words (RDWs)"),
+				   NULL);
+	}
+	else if (layout->framing.record_length == 0 && input->sample.length > 0)
+	{
+		int length = obs_journal_find_record_length(&layout->geometry, &input->sample);
+
+		if (length == 0)
+			refuse(input,
+				   psprintf("valid *TYPE%d headers do not repeat at any record length",
+							layout->geometry.type),
+				   NULL);
+		framing->record_length = length;
+	}
+
+	if (input->sample.total > 0 && input->sample.total % framing->record_length != 0)
+		refuse_size(input);
+	if (input->seekable)
+		input->fixed_records = input->sample.total / framing->record_length;
+}
+
+/* Makes the input's own memory context current. */
+static ObsInput *
+begin_input(const ObsLayout *layout, const char *name)
+{
+	MemoryContextSwitchTo(
+		AllocSetContextCreate(CurrentMemoryContext, "obs_fdw input", ALLOCSET_SMALL_SIZES));
+
+	ObsInput *input = palloc0(sizeof(ObsInput));
+
+	input->context = CurrentMemoryContext;
+	input->layout = layout;
+	input->name = name;
+	input->fixed_records = -1;
+	return input;
+}
+
+/* Makes the caller's memory context current again. */
+static ObsInput *
+finish_input(ObsInput *input, ObsReadFunction read, void *stream)
+{
+	const ObsLayout *layout = input->layout;
+	ObsCompression method = obs_compression_resolve(layout->options.compression, input->name);
+	ObsFraming framing = layout->framing;
+
+	if (method != OBS_COMPRESSION_NONE)
+	{
+		stream = obs_decompressor_create(method, read, stream, input->name);
+		read = obs_decompressor_read;
+	}
+	if (framing.record_length == 0)
+		framing.record_length = LONGEST_JOURNAL_RECORD;
+	obs_framer_init(&input->framer, &framing, palloc(obs_framer_size(&framing)), read, stream);
+
+	if (obs_framer_start(&input->framer) != OBS_FRAME_OK)
+		ereport(ERROR, (errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
+						errmsg("%s", frame_faults[OBS_FRAME_NO_ENVELOPE]),
+						input->name ? errcontext("file \"%s\"", input->name) : 0));
+	input->start = input->framer.position;
+	take_sample(input);
+	if (framing.format == OBS_FIXED)
+		check_fixed_start(input);
+	MemoryContextSwitchTo(MemoryContextGetParent(input->context));
+	return input;
+}
+
+bool
+obs_input_can_seek(const ObsLayout *layout, const ObsFileName *name)
+{
+	return obs_compression_resolve(layout->options.compression, name->name) == OBS_COMPRESSION_NONE;
+}
+
+ObsInput *
+obs_input_open_file(const ObsLayout *layout, const ObsFileName *name)
+{
+	ObsInput *input = begin_input(layout, name->name);
+
+	input->file = obs_file_open(name);
+	input->seekable = obs_input_can_seek(layout, name);
+	return finish_input(input, obs_file_read, input->file);
+}
+
+ObsInput *
+obs_input_open_stream(const ObsLayout *layout, ObsReadFunction read, void *stream, const char *name)
+{
+	return finish_input(begin_input(layout, name), read, stream);
+}
+
+void
+obs_input_close(ObsInput *input)
+{
+	MemoryContextDelete(input->context);
+}
+
+bool
+obs_input_next(ObsInput *input, ObsRecordBatch *batch)
+{
+	const ObsLayout *layout = input->layout;
+	ObsBatch *frames = &batch->frames;
+
+	CHECK_FOR_INTERRUPTS();
+	check_frame(input, obs_framer_next(&input->framer, frames, true));
+	batch->file_name = input->name;
+
+	for (int i = 0; obs_layout_is_journal(layout) && i < frames->count; i++)
+		if (!obs_journal_entry_read(&layout->geometry, frames->data[i], frames->length[i],
+									&batch->entries[i]))
+			refuse_header(input,
+						  &(ObsFramePosition){frames->offset[i], frames->first_number + i - 1, 0});
+	return frames->count > 0;
+}
+
+void
+obs_batch_record(const ObsLayout *layout, const ObsRecordBatch *batch, int index, ObsRecord *record)
+{
+	record->data = batch->frames.data[index];
+	record->length = batch->frames.length[index];
+	record->number = batch->frames.first_number + index;
+	record->offset = batch->frames.offset[index];
+	record->file_name = batch->file_name;
+	if (obs_layout_is_journal(layout))
+		record->entry = batch->entries[index];
+	obs_record_count_groups(layout, record);
+}
+
+/* The place after so many fixed records, as far as the file has them. */
+static ObsFramePosition
+place_after(const ObsInput *input, int64 records)
+{
+	records = Max(Min(records, input->fixed_records), 0);
+	return (ObsFramePosition){input->start.offset + records * input->framer.framing.record_length,
+							  records, 0};
+}
+
+ObsFramePosition
+obs_input_place(const ObsInput *input, int64 number)
+{
+	return place_after(input, Max(number, 1) - 1);
+}
+
+void
+obs_input_seek(ObsInput *input, const ObsFramePosition *from, int64 last)
+{
+	obs_framer_seek(&input->framer, from,
+					input->fixed_records < 0 ? PG_INT64_MAX : place_after(input, last).offset);
+}
+
+bool
+obs_input_take_stretch(ObsInput *input, ObsFramePosition *position, int64 last)
+{
+	ObsFramer *framer = &input->framer;
+	ObsFramePosition from = *position;
+	ObsBatch walked;
+
+	if (from.records < last && input->fixed_records >= 0)
+		*position = place_after(
+			input, Min(last, from.records + FIXED_STRETCH / framer->framing.record_length));
+	else if (from.records < last)
+	{
+		/*
+		 * Only walking the descriptors finds a safe place to split. We walk what one read brings
+		 * in, which then stays in the buffer to be decoded.
+		 */
+		obs_framer_seek(framer, &from, PG_INT64_MAX);
+		check_frame(input, obs_framer_next(framer, &walked, true));
+		while (walked.count > 0)
+			check_frame(input, obs_framer_next(framer, &walked, false));
+		*position = framer->position;
+	}
+	obs_framer_seek(framer, &from, position->offset);
+	return position->offset > from.offset;
+}

@@ -1,0 +1,62 @@
+/*
+ * input.h
+ *		One open file or stream, framed by a layout. Every framing fault is raised from here.
+ */
+#ifndef OBS_READER_INPUT_H
+#define OBS_READER_INPUT_H
+
+#include "io/file.h"
+#include "reader/record.h"
+
+/* Consecutive records of one input, valid until it is next used */
+typedef struct ObsRecordBatch
+{
+	ObsBatch frames;
+	const char *file_name;
+	ObsJournalEntry entries[OBS_BATCH_RECORDS]; /* of a journal */
+} ObsRecordBatch;
+
+typedef struct ObsInput
+{
+	MemoryContext context;
+	const ObsLayout *layout;
+	const char *name;
+	ObsFile *file; /* NULL for a stream */
+	bool seekable;
+	int64 fixed_records; /* how many, if it is seekable and they are fixed; else -1 */
+	ObsFramer framer;
+	ObsFramePosition start;
+	ObsSample sample;
+} ObsInput;
+
+/* True if the file is not compressed. */
+extern bool obs_input_can_seek(const ObsLayout *layout, const ObsFileName *name);
+
+/* These refuse at once what the size and the first bytes show not to fit the layout. */
+extern ObsInput *obs_input_open_file(const ObsLayout *layout, const ObsFileName *name);
+extern ObsInput *obs_input_open_stream(const ObsLayout *layout, ObsReadFunction read, void *stream,
+									   const char *name);
+extern void obs_input_close(ObsInput *input);
+
+/* False at the end of the input, or of the stretch that was sought. */
+extern bool obs_input_next(ObsInput *input, ObsRecordBatch *batch);
+
+/* Record "index" of the batch, prepared. */
+extern void obs_batch_record(const ObsLayout *layout, const ObsRecordBatch *batch, int index,
+							 ObsRecord *record);
+
+/* The rest is for a seekable input. */
+
+/* The place before record "number" if records are fixed, else the start. */
+extern ObsFramePosition obs_input_place(const ObsInput *input, int64 number);
+
+/* Reads on from "from" to the end, or where records are fixed, through record "last". */
+extern void obs_input_seek(ObsInput *input, const ObsFramePosition *from, int64 last);
+
+/*
+ * Makes the input read only a stretch from *position that is worth handing to one process, and
+ * moves *position past it. False if nothing is left up to record "last".
+ */
+extern bool obs_input_take_stretch(ObsInput *input, ObsFramePosition *position, int64 last);
+
+#endif

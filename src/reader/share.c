@@ -1,0 +1,98 @@
+/*
+ * share.c
+ *		What the processes of a parallel scan have in common: the files, and how far they have got.
+ *
+ * After the versions, each file has its staged size, its name, and its staged path or "".
+ */
+#include "postgres.h"
+
+#include "reader/share.h"
+
+void
+obs_counts_init(ObsCounts *counts, ObsCounts *from)
+{
+	pg_atomic_init_u64(&counts->read, from ? pg_atomic_read_u64(&from->read) : 0);
+	pg_atomic_init_u64(&counts->discarded, from ? pg_atomic_read_u64(&from->discarded) : 0);
+	pg_atomic_init_u64(&counts->rejected, from ? pg_atomic_read_u64(&from->rejected) : 0);
+	pg_atomic_init_u64(&counts->rejected_before,
+					   from ? pg_atomic_read_u64(&from->rejected_before) : 0);
+}
+
+void
+obs_counts_next_pass(ObsCounts *counts)
+{
+	pg_atomic_write_u64(&counts->rejected_before, pg_atomic_read_u64(&counts->rejected));
+}
+
+static const char *
+staged_path(const ObsFileName *file)
+{
+	return file->staged_path ? file->staged_path : "";
+}
+
+Size
+obs_share_size(List *files)
+{
+	Size size = offsetof(ObsShare, versions);
+	ListCell *cell;
+
+	foreach(cell, files)
+	{
+		const ObsFileName *file = lfirst(cell);
+
+		size += sizeof(ObsFileVersion) + sizeof(file->staged_size) + strlen(file->name) + 1 +
+				strlen(staged_path(file)) + 1;
+	}
+	return size;
+}
+
+void
+obs_share_init(ObsShare *share, List *files)
+{
+	char *next = (char *) &share->versions[list_length(files)];
+	ListCell *cell;
+
+	memset(share, 0, next - (char *) share);
+	share->nfiles = list_length(files);
+
+	/* The tranche only names the wait, and this lock does for files what that one does for plans.
+	 */
+	LWLockInitialize(&share->lock, LWTRANCHE_PARALLEL_APPEND);
+
+	foreach(cell, files)
+	{
+		const ObsFileName *file = lfirst(cell);
+
+		memcpy(next, &file->staged_size, sizeof(file->staged_size));
+		next = stpcpy(next + sizeof(file->staged_size), file->name) + 1;
+		next = stpcpy(next, staged_path(file)) + 1;
+	}
+}
+
+List *
+obs_share_files(const ObsShare *share)
+{
+	const char *next = (const char *) &share->versions[share->nfiles];
+	List *files = NIL;
+
+	for (int i = 0; i < share->nfiles; i++)
+	{
+		ObsFileName *file = palloc0(sizeof(ObsFileName));
+
+		memcpy(&file->staged_size, next, sizeof(file->staged_size));
+		file->name = pstrdup(next + sizeof(file->staged_size));
+		next += sizeof(file->staged_size) + strlen(file->name) + 1;
+		file->staged_path = *next ? pstrdup(next) : NULL;
+		next += strlen(next) + 1;
+		files = lappend(files, file);
+	}
+	return files;
+}
+
+void
+obs_share_rewind(ObsShare *share)
+{
+	obs_counts_next_pass(&share->counts);
+	share->file = 0;
+	share->begun = false;
+}

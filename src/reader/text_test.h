@@ -1,0 +1,37 @@
+/*
+ * text_test.h
+ *		Whether a text field may equal one of some strings, or begin with one.
+ *
+ * Trailing blanks are ignored on both sides, which is never stricter than any text type's own rule.
+ * Equality must be that of a deterministic collation.
+ */
+#ifndef OBS_READER_TEXT_TEST_H
+#define OBS_READER_TEXT_TEST_H
+
+#include "layout/field.h"
+
+typedef struct ObsTextTest
+{
+	const ObsField *field;
+	bool prefix;
+	int count;
+	struct ObsString *strings; /* in order */
+
+	/* For each byte, a bit for each of the first places at which it may stand */
+	int positions;
+	uint8 allowed[256];
+} ObsTextTest;
+
+/* "strings" are text Datums. A prefix comes alone. */
+extern ObsTextTest *obs_text_test_create(const ObsField *field, const Datum *strings, int count,
+										 bool prefix);
+
+/* Sets "keep" to 0 for records whose first test->positions bytes rule them out, else to 1. */
+extern void obs_text_test_screen(const ObsTextTest *test, const uint8 *const *records, int count,
+								 uint8 *keep);
+
+/* These are false if the field's bytes, or its value, are sure to fail. */
+extern bool obs_text_test_bytes(const ObsTextTest *test, const uint8 *bytes);
+extern bool obs_text_test_datum(const ObsTextTest *test, Datum value);
+
+#endif

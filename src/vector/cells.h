@@ -1,0 +1,48 @@
+/*
+ * cells.h
+ *		What the batch decoders have in common.
+ *
+ * A batch decoder reads one field from many records, with no branch on the data and no allocation.
+ * It takes only what it is sure of. A cell that it leaves unsure is decoded again by
+ * layout/decode.c, which has the complete rules and finds what is wrong.
+ *
+ * Each record must hold the field whole, with OBS_RECORD_MARGIN readable bytes around it.
+ */
+#ifndef OBS_VECTOR_CELLS_H
+#define OBS_VECTOR_CELLS_H
+
+#include "layout/field.h"
+
+#define OBS_CELL_VALUE 0
+#define OBS_CELL_NULL 1
+#define OBS_CELL_UNSURE 2
+
+/* The setting obs_fdw.enable_simd */
+extern bool obs_enable_simd;
+
+/* True if the vector instructions of the *_avx2.c files may be used. */
+extern bool obs_use_avx2(void);
+
+/* NULL in a NOT NULL column is a fault, which the complete rules must report. */
+static inline uint8
+obs_null_cell(const ObsField *field)
+{
+	return field->not_null ? OBS_CELL_UNSURE : OBS_CELL_NULL;
+}
+
+/* True if a batch decoder can find the field without looking at others. */
+static inline bool
+obs_field_is_simple(const ObsField *field)
+{
+	return obs_field_is_stored(field) && field->array == NULL && obs_field_has_fixed_place(field) &&
+		   !field->lacks_date_format;
+}
+
+/* True if some null-equivalent of the field is a number. */
+extern bool obs_field_has_number_null(const ObsField *field);
+
+/* Marks the cells whose bytes are one of the field's null-equivalents, from item "first" on. */
+extern void obs_mark_null_bytes(const ObsField *field, int first, const uint8 *const *records,
+								int count, uint8 *cells);
+
+#endif

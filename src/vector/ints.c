@@ -1,0 +1,129 @@
+/*
+ * ints.c
+ *		Chooses the batch decoder for a field that fits 64 bits, and applies its null-equivalents.
+ */
+#include "postgres.h"
+
+#include "layout/decode.h"
+#include "layout/numeric.h"
+#include "vector/ints.h"
+
+#define NOT_SEEN 0xFF
+
+/* A field of one byte has few values, so the complete rules are asked once for each. */
+static void
+load_by_byte(const ObsIntLoader *loader, const uint8 *const *records, int count, int64 *ints,
+			 uint8 *cells)
+{
+	const ObsField *field = loader->field;
+	int offset = field->offset;
+	uint8 *table = loader->table;
+	Datum *datums = loader->datums;
+
+	for (int i = 0; i < count; i++)
+	{
+		uint8 byte = records[i][offset];
+
+		if (unlikely(table[byte] == NOT_SEEN))
+		{
+			MemoryContext caller = MemoryContextSwitchTo(loader->context);
+			bool isnull;
+
+			if (obs_field_decode(field, &records[i][offset], &datums[byte], &isnull) != OBS_OK)
+				table[byte] = OBS_CELL_UNSURE;
+			else
+				table[byte] = isnull ? obs_null_cell(field) : OBS_CELL_VALUE;
+			MemoryContextSwitchTo(caller);
+		}
+		ints[i] = (int64) datums[byte];
+		cells[i] = table[byte];
+	}
+}
+
+/* Sets the range of numbers that the column takes. False if they need more than a check. */
+static bool
+set_range(ObsIntLoader *loader)
+{
+	const ObsField *field = loader->field;
+	const ObsType *type = &field->type;
+	int64 max = PG_INT64_MAX;
+
+	if (type->class == OBS_TYPE_INTEGER && field->decimals == 0)
+	{
+		loader->min = type->min;
+		max = type->max;
+	}
+	else if (type->class == OBS_TYPE_DATE && field->datetime == NULL)
+	{
+		loader->bias = OBS_OSB_EPOCH;
+		loader->min = OBS_FIRST_DAY;
+		max = OBS_LAST_DAY;
+	}
+	else if (type->class == OBS_TYPE_NUMERIC &&
+			 abs(field->decimals) <= OBS_SMALL_NUMERIC_MAX_SCALE &&
+			 type->scale <= OBS_SMALL_NUMERIC_MAX_SCALE)
+	{
+		int digits = type->precision - type->scale + field->decimals;
+
+		if (type->precision > 0 && digits <= 18)
+			for (max = 0; digits > 0; digits--)
+				max = max * 10 + 9;
+		loader->min = -max;
+	}
+	else
+		return false;
+	loader->span = (uint64) max - (uint64) loader->min;
+	return true;
+}
+
+ObsIntLoader *
+obs_int_loader_create(const ObsField *field)
+{
+	const ObsType *type = &field->type;
+
+	if (!obs_field_is_simple(field))
+		return NULL;
+
+	ObsIntLoader *loader = palloc0(sizeof(ObsIntLoader));
+
+	loader->field = field;
+	loader->context = CurrentMemoryContext;
+	if (field->length == 1 &&
+		(type->class == OBS_TYPE_BOOLEAN || (type->class == OBS_TYPE_TEXT && type->max_chars < 64)))
+	{
+		loader->kernel = load_by_byte;
+		loader->table = memset(palloc(256), NOT_SEEN, 256);
+		loader->datums = palloc0(256 * sizeof(Datum));
+		loader->nulls_known = field->nulls.count;
+	}
+	else if (field->syntax->family == OBS_FAMILY_NUMBER && set_range(loader))
+		obs_choose_number_kernel(loader);
+	else if (obs_type_is_datetime(type) && !obs_field_has_number_null(field))
+		obs_choose_datetime_kernel(loader);
+	return loader->kernel ? loader : NULL;
+}
+
+void
+obs_int_loader_run(const ObsIntLoader *loader, const uint8 *const *records, int count, int64 *ints,
+				   uint8 *cells)
+{
+	const ObsField *field = loader->field;
+
+	loader->kernel(loader, records, count, ints, cells);
+	if (loader->nulls_known == field->nulls.count)
+		return;
+
+	obs_mark_null_bytes(field, loader->nulls_known, records, count, cells);
+	for (int item = 0; item < field->nulls.count; item++)
+	{
+		const ObsDecimal *number = field->nulls.items[item].number;
+		int64 null;
+
+		/* A number beyond 64 bits is in no cell that the kernel was sure of. */
+		if (number == NULL || obs_decimal_to_int64(number, field->decimals, &null) != OBS_OK)
+			continue;
+		for (int i = 0; i < count; i++)
+			if (cells[i] == OBS_CELL_VALUE && ints[i] - loader->bias == null)
+				cells[i] = obs_null_cell(field);
+	}
+}
