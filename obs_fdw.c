@@ -4,12 +4,63 @@
  */
 #include "postgres.h"
 
-#include "fmgr.h"
+#include "access/reloptions.h"
+#include "foreign/fdwapi.h"
 #include "utils/builtins.h"
+#include "utils/guc.h"
+
+#include "compat.h"
+#include "fdw/analyze.h"
+#include "fdw/clause.h"
+#include "fdw/plan.h"
+#include "fdw/scan.h"
+#include "layout/privileges.h"
+#include "vector/cells.h"
 
 PG_MODULE_MAGIC;
 
+PG_FUNCTION_INFO_V1(obs_fdw_handler);
+PG_FUNCTION_INFO_V1(obs_fdw_validator);
 PG_FUNCTION_INFO_V1(obs_version);
+
+void
+_PG_init(void)
+{
+	DefineCustomBoolVariable("obs_fdw.enable_early_filter",
+							 "Tests conditions on a record's bytes, before a row is built.", NULL,
+							 &obs_enable_early_filter, true, PGC_USERSET, GUC_EXPLAIN, NULL, NULL,
+							 NULL);
+	DefineCustomBoolVariable("obs_fdw.enable_simd",
+							 "Decodes with vector instructions where the processor has them.", NULL,
+							 &obs_enable_simd, true, PGC_USERSET, 0, NULL, NULL, NULL);
+	MarkGUCPrefixReserved("obs_fdw");
+}
+
+Datum
+obs_fdw_handler(PG_FUNCTION_ARGS)
+{
+	FdwRoutine *routine = makeNode(FdwRoutine);
+
+	obs_plan_set_routines(routine);
+	obs_scan_set_routines(routine);
+	obs_analyze_set_routines(routine);
+	PG_RETURN_POINTER(routine);
+}
+
+/* Opens no file and looks at no other column, so that a dump restores anywhere. */
+Datum
+obs_fdw_validator(PG_FUNCTION_ARGS)
+{
+	ObsOptions options;
+
+	obs_options_init(&options);
+	obs_options_apply(&options, untransformRelOptions(PG_GETARG_DATUM(0)), PG_GETARG_OID(1));
+	if (options.filename)
+		obs_require_read_role("set the option \"filename\"");
+	if (options.writable)
+		obs_require_write_role("set the option \"writable\"");
+	PG_RETURN_VOID();
+}
 
 Datum
 obs_version(PG_FUNCTION_ARGS)

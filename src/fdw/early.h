@@ -1,0 +1,25 @@
+/*
+ * early.h
+ *		A scan's early filter: its conditions, evaluated anew for each pass.
+ */
+#ifndef OBS_FDW_EARLY_H
+#define OBS_FDW_EARLY_H
+
+#include "nodes/execnodes.h"
+
+#include "reader/reader.h"
+
+typedef struct ObsEarlyFilter ObsEarlyFilter;
+
+/* "candidates" index the plan's conditions that may run ahead of the others. NULL if none can. */
+extern ObsEarlyFilter *obs_early_create(ForeignScanState *node, const ObsLayout *layout,
+										List *candidates);
+
+/* Evaluates the operands, and tells the reader and its records what to leave out. */
+extern void obs_early_begin_pass(ObsEarlyFilter *filter, ObsReader *reader, ObsRecords *records,
+								 List *files);
+
+/* The conditions, as one expression. */
+extern Node *obs_early_expression(const ObsEarlyFilter *filter);
+
+#endif

@@ -1,0 +1,254 @@
+/*
+ * inspect.c
+ *		obs_layout, obs_check and obs_inspect: seeing what is in a file.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+#include "nodes/makefuncs.h"
+#include "utils/builtins.h"
+#include "utils/lsyscache.h"
+#include "utils/memutils.h"
+
+#include "layout/decode.h"
+#include "reader/problem.h"
+#include "reader/records.h"
+#include "reader/result.h"
+
+PG_FUNCTION_INFO_V1(obs_layout);
+PG_FUNCTION_INFO_V1(obs_check);
+PG_FUNCTION_INFO_V1(obs_inspect);
+
+typedef struct Row
+{
+	int count;
+	Datum values[6];
+	bool isnull[6];
+} Row;
+
+static void
+add_datum(Row *row, Datum value, bool present)
+{
+	row->values[row->count] = value;
+	row->isnull[row->count++] = !present;
+}
+
+static void
+add_text(Row *row, const char *text)
+{
+	add_datum(row, text ? CStringGetTextDatum(text) : (Datum) 0, text != NULL);
+}
+
+static void
+add_bytes(Row *row, const ObsRecord *record, const ObsProblem *place)
+{
+	bool held = place->offset >= 0 && (place->length > 0 || place->offset < record->length);
+
+	add_datum(row, held ? obs_bytea_datum(record->data + place->offset, place->length) : (Datum) 0,
+			  held);
+}
+
+static void
+put_row(ReturnSetInfo *result, Row *row)
+{
+	tuplestore_putvalues(result->setResult, result->setDesc, row->values, row->isnull);
+}
+
+/* These functions go on after any bad value, whatever the table's on_error says. */
+static ObsLayout *
+open_tolerant_layout(Oid relid)
+{
+	return obs_layout_open(relid,
+						   list_make1(makeDefElem("on_error", (Node *) makeString("ignore"), -1)));
+}
+
+/* Offsets are shown as they are declared, which for an image is from the start of the image. */
+static int
+declared_offset(const ObsLayout *layout, const ObsField *field, int offset)
+{
+	return offset - (field && field->origin == OBS_FROM_IMAGE ? layout->geometry.esd_offset : 0);
+}
+
+static const char *
+describe_nulls(const ObsField *field)
+{
+	StringInfoData text;
+
+	if (field->nulls.count == 0)
+		return NULL;
+	initStringInfo(&text);
+	for (int i = 0; i < field->nulls.count; i++)
+	{
+		const ObsValue *value = &field->nulls.items[i];
+		bool extreme = value->bytes && !obs_keyword_is(value->spelling, "blanks") &&
+					   pg_strncasecmp(value->spelling, "0x", 2) != 0;
+
+		appendStringInfo(&text, "%s%s", i > 0 ? ", " : "", extreme ? "0x" : value->spelling);
+		for (int k = 0; extreme && k < field->length; k++)
+			appendStringInfo(&text, "%02X", value->bytes[k]);
+	}
+	return text.data;
+}
+
+Datum
+obs_layout(PG_FUNCTION_ARGS)
+{
+	const ObsLayout *layout = obs_layout_open(PG_GETARG_OID(0), NIL);
+	ReturnSetInfo *result = obs_result_begin(fcinfo);
+
+	for (int i = 0; i < layout->nfields; i++)
+	{
+		const ObsField *field = &layout->fields[i];
+		bool stored = obs_field_is_stored(field);
+		Row row = {0};
+
+		add_text(&row, field->name);
+		add_text(&row, stored ? field->syntax->name : NULL);
+		add_datum(&row, Int32GetDatum(declared_offset(layout, field, field->offset)), stored);
+		add_datum(&row, Int32GetDatum(field->length), stored);
+		add_datum(&row, Int32GetDatum(field->decimals), stored);
+		add_text(&row, describe_nulls(field));
+		put_row(result, &row);
+	}
+	return (Datum) 0;
+}
+
+static void
+put_problem(ReturnSetInfo *result, const ObsLayout *layout, const ObsRecord *record,
+			const ObsProblem *problem)
+{
+	Row row = {0};
+
+	add_text(&row, record->file_name);
+	add_datum(&row, Int64GetDatum(record->number), true);
+	add_datum(&row, Int64GetDatum(record->offset), true);
+	add_text(&row, problem->field ? problem->field->name : NULL);
+	add_bytes(&row, record, problem);
+	add_text(&row, obs_problem_text(layout, record, problem));
+	put_row(result, &row);
+}
+
+static void
+check_record(ReturnSetInfo *result, const ObsLayout *layout, const ObsRecord *record)
+{
+	ObsProblem problem;
+	Datum value;
+	bool isnull;
+
+	if (!obs_record_check(layout, record, true, &problem))
+	{
+		put_problem(result, layout, record, &problem);
+		return;
+	}
+	for (int i = 0; i < layout->nfields; i++)
+		if (obs_field_can_be_bad(&layout->fields[i]) &&
+			!obs_record_field(layout, record, &layout->fields[i], &value, &isnull, &problem))
+			put_problem(result, layout, record, &problem);
+}
+
+Datum
+obs_check(PG_FUNCTION_ARGS)
+{
+	const ObsLayout *layout = open_tolerant_layout(PG_GETARG_OID(0));
+	ReturnSetInfo *result = obs_result_begin(fcinfo);
+	ObsRecords *records = obs_records_from_files(layout, obs_layout_files(layout));
+	MemoryContext scratch =
+		AllocSetContextCreate(CurrentMemoryContext, "obs_check", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext caller = MemoryContextSwitchTo(scratch);
+	ObsRecord record;
+
+	for (; obs_records_next(records, &record); MemoryContextReset(scratch))
+	{
+		CHECK_FOR_INTERRUPTS();
+		check_record(result, layout, &record);
+	}
+	MemoryContextSwitchTo(caller);
+	obs_records_close(records);
+	return (Datum) 0;
+}
+
+/* One row of obs_inspect. "value" is NULL if there is none. */
+static void
+put_field(ReturnSetInfo *result, const ObsLayout *layout, const ObsRecord *record,
+		  const ObsProblem *place, const char *value)
+{
+	Row row = {0};
+
+	add_text(&row, place->field ? place->field->name : NULL);
+	add_datum(&row, Int32GetDatum(declared_offset(layout, place->field, place->offset)),
+			  place->offset >= 0);
+	add_bytes(&row, record, place);
+	add_text(&row, value);
+	add_text(&row, place->status == OBS_OK ? NULL : obs_problem_text(layout, record, place));
+	put_row(result, &row);
+}
+
+static void
+inspect_record(ReturnSetInfo *result, const ObsLayout *layout, const ObsRecord *record)
+{
+	ObsProblem place;
+
+	if (!obs_record_check(layout, record, true, &place))
+		put_field(result, layout, record, &place, NULL);
+	for (int i = 0; i < layout->nfields; i++)
+	{
+		const ObsField *field = &layout->fields[i];
+		Datum value;
+		bool isnull;
+		Oid output;
+		bool is_varlena;
+		bool good = obs_record_field(layout, record, field, &value, &isnull, &place);
+
+		getTypeOutputInfo(field->array ? field->array->type.base : field->type.base, &output,
+						  &is_varlena);
+		put_field(result, layout, record, &place,
+				  good && !isnull ? OidOutputFunctionCall(output, value) : NULL);
+	}
+}
+
+/* The one file that is meant; "name" is NULL if the user gave none. */
+static List *
+choose_file(const ObsLayout *layout, const char *name)
+{
+	List *files = obs_layout_files(layout);
+	ListCell *cell;
+
+	if (name == NULL && list_length(files) > 1)
+		ereport(ERROR, (errcode(ERRCODE_AMBIGUOUS_PARAMETER),
+						errmsg("foreign table \"%s\" has %d files, and each numbers its records "
+							   "from 1",
+							   layout->name, list_length(files)),
+						errhint("Give the file's name as a third argument.")));
+	foreach(cell, files)
+		if (name == NULL || strcmp(name, ((ObsFileName *) lfirst(cell))->name) == 0)
+			return list_make1(lfirst(cell));
+	ereport(ERROR, (errcode(ERRCODE_UNDEFINED_FILE),
+					errmsg("\"%s\" is not a file of foreign table \"%s\"", name, layout->name)));
+}
+
+Datum
+obs_inspect(PG_FUNCTION_ARGS)
+{
+	const ObsLayout *layout = open_tolerant_layout(PG_GETARG_OID(0));
+	int64 number = PG_GETARG_INT64(1);
+	const char *name = PG_NARGS() > 2 ? text_to_cstring(PG_GETARG_TEXT_PP(2)) : NULL;
+	ReturnSetInfo *result = obs_result_begin(fcinfo);
+	ObsRecords *records = obs_records_from_files(layout, choose_file(layout, name));
+	const ObsRecordBatch *batch;
+	ObsRecord record;
+
+	obs_records_restrict(records, number, number, NULL);
+	do
+		batch = obs_records_next_batch(records);
+	while (batch && batch->frames.first_number + batch->frames.count <= number);
+
+	if (batch)
+		obs_batch_record(layout, batch, (int) (number - batch->frames.first_number), &record);
+	if (batch && obs_record_selected(layout, &record))
+		inspect_record(result, layout, &record);
+	else
+		ereport(NOTICE, (errmsg("no record number %lld is a row of \"%s\"", (long long) number,
+								layout->name)));
+	obs_records_close(records);
+	return (Datum) 0;
+}

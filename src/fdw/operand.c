@@ -1,0 +1,217 @@
+/*
+ * operand.c
+ *		Turns a recognized condition, once its operand is known, into a test on records.
+ */
+#include "postgres.h"
+
+#include "catalog/pg_type.h"
+#include "common/int.h"
+#include "utils/builtins.h"
+#include "utils/date.h"
+#include "utils/lsyscache.h"
+#include "utils/timestamp.h"
+
+#include "fdw/operand.h"
+#include "layout/numeric.h"
+
+/* Where a value stands among the keys of a field, which may have none for it */
+typedef enum Standing
+{
+	AT_KEY,
+	PAST_KEY, /* and before the next one */
+	BELOW_ALL,
+	ABOVE_ALL,
+	NOT_KNOWN,
+} Standing;
+
+static int64
+integer_of(Oid type, Datum value)
+{
+	if (type == INT2OID)
+		return DatumGetInt16(value);
+	return type == INT4OID ? DatumGetInt32(value) : DatumGetInt64(value);
+}
+
+static Standing
+number_standing(const ObsField *field, Oid type, Datum value, int64 *key)
+{
+	ObsDecimal number;
+
+	if (type != NUMERICOID)
+		obs_decimal_from_int64(&number, integer_of(type, value));
+	else if (obs_numeric_to_decimal(value, &number) != OBS_OK)
+		return NOT_KNOWN;
+
+	ObsStatus status = obs_decimal_to_int64(&number, obs_key_scale(field), key);
+
+	/* NaN has no sign, and is above every number. */
+	if (status == OBS_OUT_OF_RANGE)
+		return number.negative ? BELOW_ALL : ABOVE_ALL;
+	return status == OBS_OK ? AT_KEY : PAST_KEY;
+}
+
+static Standing
+standing_of(const ObsField *field, Oid type, Datum value, int64 *key)
+{
+	*key = 0;
+	if (field->type.class == OBS_TYPE_INTEGER || field->type.class == OBS_TYPE_NUMERIC)
+		return number_standing(field, type, value, key);
+
+	if (type == FLOAT4OID || type == FLOAT8OID)
+		*key = obs_float_key(type == FLOAT4OID ? DatumGetFloat4(value) : DatumGetFloat8(value));
+	else if (type == BOOLOID)
+		*key = DatumGetBool(value);
+	else
+		*key = type == DATEOID ? DatumGetDateADT(value) : DatumGetInt64(value);
+
+	if (type == DATEOID && field->type.class == OBS_TYPE_TIMESTAMP &&
+		pg_mul_s64_overflow(*key, USECS_PER_DAY, key))
+		return DatumGetDateADT(value) < 0 ? BELOW_ALL : ABOVE_ALL;
+	if (type == TIMESTAMPOID && field->type.class == OBS_TYPE_DATE)
+	{
+		int64 time_of_day = *key % USECS_PER_DAY;
+
+		*key = *key / USECS_PER_DAY - (time_of_day < 0);
+		return time_of_day == 0 ? AT_KEY : PAST_KEY;
+	}
+	return AT_KEY;
+}
+
+static void
+empty_range(ObsTest *test)
+{
+	test->low = 1;
+	test->high = 0;
+}
+
+static void
+set_comparison(ObsTest *test, int strategy, Standing standing, int64 key)
+{
+	bool less = strategy == BTLessStrategyNumber || strategy == BTLessEqualStrategyNumber;
+
+	if (strategy == BTEqualStrategyNumber || strategy == OBS_NOT_EQUAL)
+	{
+		test->negated = strategy == OBS_NOT_EQUAL;
+		test->low = test->high = key;
+		if (standing != AT_KEY)
+			empty_range(test);
+	}
+	else if (standing == BELOW_ALL || standing == ABOVE_ALL)
+	{
+		if (less == (standing == BELOW_ALL))
+			empty_range(test);
+	}
+	else if (less)
+	{
+		if (pg_sub_s64_overflow(key, standing == AT_KEY && strategy == BTLessStrategyNumber,
+								&test->high))
+			empty_range(test);
+	}
+	else if (pg_add_s64_overflow(key, standing == PAST_KEY || strategy == BTGreaterStrategyNumber,
+								 &test->low))
+		empty_range(test);
+}
+
+static int
+compare_keys(const void *left, const void *right)
+{
+	int64 a = *(const int64 *) left;
+	int64 b = *(const int64 *) right;
+
+	return (a > b) - (a < b);
+}
+
+static void
+set_key_list(ObsTest *test, const ObsClause *clause, const Datum *values, int count)
+{
+	int64 *keys = palloc((count + 1) * sizeof(int64));
+
+	for (int i = 0; i < count; i++)
+		if (standing_of(test->field, clause->operand_type, values[i], &keys[test->nkeys]) == AT_KEY)
+			test->nkeys++;
+	qsort(keys, test->nkeys, sizeof(int64), compare_keys);
+
+	test->keys = keys;
+	test->negated = clause->strategy == OBS_NOT_EQUAL;
+
+	/* NULL <> ALL of an empty array is true. */
+	test->keep_null = test->negated && count == 0;
+	empty_range(test);
+	if (test->nkeys > 0)
+	{
+		test->low = keys[0];
+		test->high = keys[test->nkeys - 1];
+	}
+}
+
+static void
+set_list(ObsTest *test, const ObsClause *clause, ArrayType *array)
+{
+	Datum *values;
+	bool *nulls;
+	int total;
+	int count = 0;
+	int16 length;
+	bool by_value;
+	char align;
+
+	get_typlenbyvalalign(ARR_ELEMTYPE(array), &length, &by_value, &align);
+	deconstruct_array(array, ARR_ELEMTYPE(array), length, by_value, align, &values, &nulls, &total);
+	for (int i = 0; i < total; i++)
+		if (!nulls[i])
+			values[count++] = values[i];
+
+	if (test->field->type.class == OBS_TYPE_TEXT)
+		test->text = obs_text_test_create(test->field, values, count, false);
+	else
+		set_key_list(test, clause, values, count);
+}
+
+static void
+set_text(ObsTest *test, const ObsClause *clause, Datum operand)
+{
+	if (clause->kind == OBS_CLAUSE_LIKE)
+	{
+		char *pattern = TextDatumGetCString(operand);
+
+		operand =
+			PointerGetDatum(cstring_to_text_with_len(pattern, (int) strcspn(pattern, "%_\\")));
+	}
+	test->text = obs_text_test_create(test->field, &operand, 1, clause->kind != OBS_CLAUSE_COMPARE);
+}
+
+static void
+set_states(ObsTest *test, int states)
+{
+	test->keep_null = states & OBS_PASS_NULL;
+	test->negated = states & OBS_PASS_TRUE;
+	test->low = test->high = 0;
+	if (test->negated == ((states & OBS_PASS_FALSE) != 0))
+		empty_range(test);
+}
+
+ObsTest *
+obs_clause_test(const ObsClause *clause, Datum operand, bool isnull)
+{
+	ObsTest *test = palloc(sizeof(ObsTest));
+	bool is_text = clause->field->type.class == OBS_TYPE_TEXT;
+	int64 key;
+
+	obs_test_init(test, clause->field);
+	if (clause->kind == OBS_CLAUSE_STATE)
+		set_states(test, clause->states);
+	else if (isnull)
+		empty_range(test);
+	else if (clause->kind == OBS_CLAUSE_IN)
+		set_list(test, clause, DatumGetArrayTypeP(operand));
+	else if (is_text)
+		set_text(test, clause, operand);
+	else
+	{
+		Standing standing = standing_of(test->field, clause->operand_type, operand, &key);
+
+		if (standing != NOT_KNOWN)
+			set_comparison(test, clause->strategy, standing, key);
+	}
+	return test;
+}

@@ -1,0 +1,288 @@
+/*
+ * plan.c
+ *		Planning a scan: its size, its serial and parallel paths, and what the executor is told.
+ */
+#include "postgres.h"
+
+#include <math.h>
+
+#include "access/sysattr.h"
+#include "access/table.h"
+#include "catalog/pg_proc.h"
+#include "optimizer/cost.h"
+#include "optimizer/optimizer.h"
+#include "optimizer/paths.h"
+#include "optimizer/planmain.h"
+#include "optimizer/restrictinfo.h"
+#include "utils/lsyscache.h"
+
+#include "compat.h"
+#include "fdw/operand.h"
+#include "fdw/plan.h"
+
+/* Guesses, for want of ANALYZE */
+#define COMPRESSION_RATIO 5
+#define UNSEEN_RECORDS 1000
+#define UNKNOWN_RECORD_LENGTH 130
+
+typedef struct Estimate
+{
+	const ObsLayout *layout;
+	int nfiles;
+	int nseekable;
+	double pages;	/* that the scan reads */
+	double records; /* likewise */
+} Estimate;
+
+double
+obs_files_size(List *files)
+{
+	double total = -1;
+	ListCell *cell;
+
+	foreach(cell, files)
+	{
+		int64 size = obs_file_size(lfirst(cell));
+
+		if (size >= 0)
+			total = Max(total, 0) + (double) size;
+	}
+	return total;
+}
+
+static int
+guess_record_size(const ObsLayout *layout)
+{
+	const ObsFraming *framing = &layout->framing;
+
+	if (framing->record_length == 0)
+		return layout->geometry.esd_offset + Max(layout->image_length, UNKNOWN_RECORD_LENGTH);
+	if (framing->format == OBS_FIXED)
+		return framing->record_length;
+	return (layout->end > 0 ? Min(layout->end, framing->record_length) : UNKNOWN_RECORD_LENGTH) +
+		   (framing->format == OBS_LINES ? 1 : OBS_DESCRIPTOR_LENGTH);
+}
+
+/* A missing file is for the scan to report, so that EXPLAIN works without it. */
+static void
+measure_files(Estimate *estimate, RelOptInfo *rel)
+{
+	const ObsLayout *layout = estimate->layout;
+	const char *filename = layout->options.filename;
+	List *files = filename ? obs_file_expand(filename, true) : NIL;
+	double size = obs_files_size(files);
+	ListCell *cell;
+
+	estimate->nfiles = Max(list_length(files), 1);
+	foreach(cell, files)
+		estimate->nseekable += obs_input_can_seek(layout, lfirst(cell));
+
+	double expansion =
+		COMPRESSION_RATIO - (COMPRESSION_RATIO - 1.0) * estimate->nseekable / estimate->nfiles;
+	double envelopes =
+		estimate->nfiles * ((double) layout->framing.header_bytes + layout->framing.trailer_bytes);
+
+	estimate->records = size < 0 ? UNSEEN_RECORDS
+								 : Max(size * expansion - envelopes, 0) / guess_record_size(layout);
+	estimate->pages = ceil(Max(size * expansion, 1) / BLCKSZ);
+
+	/* ANALYZE has counted the rows in so many stored pages; the files may have grown since. */
+	if (rel->tuples > 0 && rel->pages > 0 && size >= 0)
+		rel->tuples = rint(rel->tuples * ceil(size / BLCKSZ) / rel->pages);
+	else
+		rel->tuples = rint(estimate->records);
+	estimate->records = Max(estimate->records, rel->tuples);
+}
+
+/* Narrows a range of record numbers by a condition. False if it says nothing of them. */
+static bool
+narrow_range(PlannerInfo *root, const ObsClause *clause, double *first, double *last)
+{
+	if (clause == NULL || !obs_clause_is_on_record_number(clause))
+		return false;
+
+	Node *operand = estimate_expression_value(root, (Node *) clause->operand);
+
+	if (IsA(operand, Const))
+	{
+		const ObsTest *test = obs_clause_test(clause, ((Const *) operand)->constvalue,
+											  ((Const *) operand)->constisnull);
+
+		*first = Max(*first, (double) test->low);
+		*last = Min(*last, (double) test->high);
+		return clause->kind == OBS_CLAUSE_COMPARE;
+	}
+	if (clause->kind != OBS_CLAUSE_COMPARE || clause->strategy != BTEqualStrategyNumber)
+		return false;
+	*last = *first;
+	return true;
+}
+
+static void
+obsGetForeignRelSize(PlannerInfo *root, RelOptInfo *rel, Oid relid)
+{
+	Estimate *estimate = palloc0(sizeof(Estimate));
+	Relation table = table_open(relid, NoLock);
+	List *others = NIL;
+	ListCell *cell;
+
+	estimate->layout = obs_layout_build(table, NIL);
+	table_close(table, NoLock);
+	measure_files(estimate, rel);
+	rel->fdw_private = estimate;
+
+	double in_file = Max(estimate->records / estimate->nfiles, 1);
+	double first = 1;
+	double last = in_file;
+
+	foreach(cell, rel->baserestrictinfo)
+	{
+		RestrictInfo *info = lfirst(cell);
+
+		if (!restriction_is_securely_promotable(info, rel) ||
+			!narrow_range(root, obs_clause_recognize(estimate->layout, rel->relid, info->clause),
+						  &first, &last))
+			others = lappend(others, info);
+	}
+
+	bool seeks = estimate->layout->framing.format == OBS_FIXED && estimate->nseekable > 0;
+	double wanted = Max(last - first + 1, 0) / in_file;
+	double read = seeks ? wanted : Max(last, 0) / in_file;
+
+	rel->rows = clamp_row_est(rel->tuples * wanted *
+							  clauselist_selectivity(root, others, 0, JOIN_INNER, NULL));
+	estimate->records *= read;
+	estimate->pages *= read;
+}
+
+static Bitmapset *
+needed_attributes(RelOptInfo *rel, List *conditions)
+{
+	Bitmapset *attributes = NULL;
+	ListCell *cell;
+
+	pull_varattnos((Node *) rel->reltarget->exprs, rel->relid, &attributes);
+	foreach(cell, conditions)
+		pull_varattnos((Node *) lfirst_node(RestrictInfo, cell)->clause, rel->relid, &attributes);
+	return attributes;
+}
+
+/* A path on which "processes" share the work. */
+static Path *
+make_path(PlannerInfo *root, RelOptInfo *rel, double processes)
+{
+	const Estimate *estimate = rel->fdw_private;
+	int columns = estimate->layout->options.on_error == OBS_ON_ERROR_STOP
+					  ? bms_num_members(needed_attributes(rel, rel->baserestrictinfo))
+					  : estimate->layout->nfields;
+	Cost per_record =
+		cpu_tuple_cost + columns * cpu_operator_cost + rel->baserestrictcost.per_tuple;
+	Cost startup = rel->baserestrictcost.startup + rel->reltarget->cost.startup;
+	Cost run = estimate->pages * seq_page_cost + estimate->records * per_record +
+			   rel->rows * rel->reltarget->cost.per_tuple;
+
+	return obs_create_scan_path(root, rel, clamp_row_est(rel->rows / processes), startup,
+								startup + run / processes);
+}
+
+/* A domain's constraints may do anything, and recovering from an error may need a subtransaction.
+ */
+static bool
+workers_can_decode(const ObsLayout *layout)
+{
+	for (int i = 0; i < layout->nfields; i++)
+	{
+		const ObsField *field = &layout->fields[i];
+		const ObsType *type = &field->type;
+
+		if (type->domain || (field->array && field->array->type.domain))
+			return false;
+		if (type->class == OBS_TYPE_OTHER &&
+			(func_parallel(type->input.fn_oid) != PROPARALLEL_SAFE ||
+			 (type->recoverable && !OBS_SOFT_ERRORS)))
+			return false;
+	}
+	return true;
+}
+
+static void
+add_parallel_path(PlannerInfo *root, RelOptInfo *rel)
+{
+	const Estimate *estimate = rel->fdw_private;
+	int workers =
+		Max(compute_parallel_worker(rel, estimate->pages, -1, max_parallel_workers_per_gather), 1);
+
+	/* A compressed file is read by one process. */
+	if (estimate->nseekable == 0)
+		workers = Min(workers, estimate->nfiles);
+
+	/* The more workers the leader has to serve, the less it scans itself. */
+	double processes = workers + (parallel_leader_participation ? Max(1 - 0.3 * workers, 0) : 0);
+	Path *path = make_path(root, rel,
+						   estimate->nseekable == 0 ? Min(processes, estimate->nfiles) : processes);
+
+	path->parallel_aware = true;
+	path->parallel_workers = workers;
+	add_partial_path(rel, path);
+}
+
+static void
+obsGetForeignPaths(PlannerInfo *root, RelOptInfo *rel, Oid relid)
+{
+	const Estimate *estimate = rel->fdw_private;
+	Path *serial = make_path(root, rel, 1);
+
+	/*
+	 * A worker that scanned by itself would not see what this transaction has written, might open
+	 * another version of a file, and would count the rejects again. Only a shared scan is safe.
+	 */
+	serial->parallel_safe = false;
+	add_path(rel, serial);
+	if (rel->consider_parallel && bms_is_empty(rel->lateral_relids) &&
+		workers_can_decode(estimate->layout))
+		add_parallel_path(root, rel);
+}
+
+static bool
+obsIsForeignScanParallelSafe(PlannerInfo *root, RelOptInfo *rel, RangeTblEntry *entry)
+{
+	return true;
+}
+
+/* Every condition stays with the executor, so the early filter need only never discard wrongly. */
+static ForeignScan *
+obsGetForeignPlan(PlannerInfo *root, RelOptInfo *rel, Oid relid, ForeignPath *path, List *tlist,
+				  List *conditions, Plan *outer)
+{
+	Bitmapset *needed = needed_attributes(rel, conditions);
+	List *attributes = NIL;
+	List *candidates = NIL;
+	List *quals = NIL;
+	ListCell *cell;
+
+	for (int i = -1; (i = bms_next_member(needed, i)) >= 0;)
+		attributes = lappend_int(attributes, i + FirstLowInvalidHeapAttributeNumber);
+	foreach(cell, conditions)
+	{
+		RestrictInfo *info = lfirst(cell);
+
+		if (info->pseudoconstant)
+			continue;
+
+		/* What runs ahead of a row policy could tell of the rows that the policy hides. */
+		if (restriction_is_securely_promotable(info, rel))
+			candidates = lappend_int(candidates, list_length(quals));
+		quals = lappend(quals, info->clause);
+	}
+	return make_foreignscan(tlist, quals, rel->relid, NIL, list_make2(attributes, candidates), NIL,
+							NIL, outer);
+}
+
+void
+obs_plan_set_routines(FdwRoutine *routine)
+{
+	routine->GetForeignRelSize = obsGetForeignRelSize;
+	routine->GetForeignPaths = obsGetForeignPaths;
+	routine->GetForeignPlan = obsGetForeignPlan;
+	routine->IsForeignScanParallelSafe = obsIsForeignScanParallelSafe;
+}

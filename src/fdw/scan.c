@@ -1,0 +1,233 @@
+/*
+ * scan.c
+ *		Running a scan, alone or in parallel, and explaining it.
+ */
+#include "postgres.h"
+
+#include "access/parallel.h"
+#include "executor/executor.h"
+#include "nodes/nodeFuncs.h"
+#include "utils/ruleutils.h"
+
+#include "compat.h"
+#include "fdw/early.h"
+#include "fdw/plan.h"
+#include "fdw/scan.h"
+
+typedef struct ObsScan
+{
+	ObsReader *reader; /* NULL under plain EXPLAIN, and in a worker until it has the files */
+	bool in_pass;
+	TupleTableSlot *slot;
+
+	const ObsLayout *layout;
+	ObsEarlyFilter *filter;
+	List *files;
+	ObsRecords *records;
+	bool is_worker;
+} ObsScan;
+
+static List *
+plan_item(const ForeignScanState *node, int item)
+{
+	return list_nth(((ForeignScan *) node->ss.ps.plan)->fdw_private, item);
+}
+
+static void
+create_reader(ForeignScanState *node, List *files)
+{
+	ObsScan *scan = node->fdw_state;
+	const ObsLayout *layout = scan->layout;
+	List *attributes = plan_item(node, OBS_PLAN_ATTRIBUTES);
+	bool whole_row = list_member_int(attributes, 0);
+	Bitmapset *needed = NULL;
+
+	for (int i = 0; i < layout->nfields; i++)
+		if (whole_row || list_member_int(attributes, layout->fields[i].column + 1))
+			needed = bms_add_member(needed, i);
+	scan->files = files;
+	scan->records = obs_records_from_files(layout, files);
+	scan->reader = obs_reader_create(layout, scan->records, needed);
+}
+
+static void
+obsBeginForeignScan(ForeignScanState *node, int eflags)
+{
+	Relation rel = node->ss.ss_currentRelation;
+	ObsScan *scan = node->fdw_state = palloc0(sizeof(ObsScan));
+
+	scan->layout = obs_layout_build(rel, NIL);
+	scan->filter = obs_early_create(node, scan->layout, plan_item(node, OBS_PLAN_CANDIDATES));
+
+	/* Columns that are not needed stay NULL for good. */
+	scan->slot = ExecAllocTableSlot(&node->ss.ps.state->es_tupleTable,
+									node->ss.ss_ScanTupleSlot->tts_tupleDescriptor, &TTSOpsVirtual);
+	ExecStoreAllNullTuple(scan->slot);
+
+	/* The files are listed now, so that the statement does not see what it writes itself. */
+	if (!(eflags & EXEC_FLAG_EXPLAIN_ONLY) && !IsParallelWorker())
+		create_reader(node, obs_layout_files(scan->layout));
+}
+
+static pg_noinline void
+begin_pass(ForeignScanState *node)
+{
+	ObsScan *scan = node->fdw_state;
+	MemoryContext caller = MemoryContextSwitchTo(node->ss.ps.state->es_query_cxt);
+
+	/* A function that a worker calls may run a query of its own. */
+	if (scan->reader == NULL)
+		create_reader(node, obs_layout_files(scan->layout));
+	if (scan->filter)
+		obs_early_begin_pass(scan->filter, scan->reader, scan->records, scan->files);
+	scan->in_pass = true;
+	MemoryContextSwitchTo(caller);
+}
+
+static TupleTableSlot *
+obsIterateForeignScan(ForeignScanState *node)
+{
+	ObsScan *scan = node->fdw_state;
+	TupleTableSlot *slot = scan->slot;
+
+	if (unlikely(!scan->in_pass))
+		begin_pass(node);
+
+	/* ExecClearTuple and ExecStoreVirtualTuple, without the cost of two calls for each row */
+	if (unlikely(TTS_SHOULDFREE(slot)))
+		ExecClearTuple(slot);
+	if (unlikely(!obs_reader_next(scan->reader, slot->tts_values, slot->tts_isnull)))
+		return ExecClearTuple(slot);
+	slot->tts_flags &= ~TTS_FLAG_EMPTY;
+	slot->tts_nvalid = (AttrNumber) scan->layout->ncolumns;
+	ItemPointerSetInvalid(&slot->tts_tid);
+	return slot;
+}
+
+static void
+obsReScanForeignScan(ForeignScanState *node)
+{
+	ObsScan *scan = node->fdw_state;
+
+	if (scan->reader)
+		obs_reader_rewind(scan->reader);
+	scan->in_pass = false;
+}
+
+static void
+obsEndForeignScan(ForeignScanState *node)
+{
+	ObsScan *scan = node->fdw_state;
+
+	/* The leader gives the one notice, with everyone's count. */
+	if (scan->reader && !scan->is_worker)
+		obs_reader_end(scan->reader);
+}
+
+static Size
+obsEstimateDSMForeignScan(ForeignScanState *node, ParallelContext *context)
+{
+	ObsScan *scan = node->fdw_state;
+
+	return obs_share_size(scan->files);
+}
+
+static void
+obsInitializeDSMForeignScan(ForeignScanState *node, ParallelContext *context, void *coordinate)
+{
+	ObsScan *scan = node->fdw_state;
+	ObsShare *share = coordinate;
+
+	obs_share_init(share, scan->files);
+	obs_counts_init(&share->counts, obs_reader_counts(scan->reader));
+	obs_reader_share(scan->reader, share);
+}
+
+static void
+obsReInitializeDSMForeignScan(ForeignScanState *node, ParallelContext *context, void *coordinate)
+{
+	obsReScanForeignScan(node);
+	obs_share_rewind(coordinate);
+}
+
+static void
+obsInitializeWorkerForeignScan(ForeignScanState *node, shm_toc *toc, void *coordinate)
+{
+	ObsScan *scan = node->fdw_state;
+	MemoryContext caller = MemoryContextSwitchTo(node->ss.ps.state->es_query_cxt);
+
+	scan->is_worker = true;
+	create_reader(node, obs_share_files(coordinate));
+	obs_reader_share(scan->reader, coordinate);
+	MemoryContextSwitchTo(caller);
+}
+
+/* The shared memory is about to go, and with it the counts. */
+static void
+obsShutdownForeignScan(ForeignScanState *node)
+{
+	ObsScan *scan = node->fdw_state;
+
+	if (scan->reader)
+		obs_reader_share(scan->reader, NULL);
+}
+
+/* A wrapper is not told the plan nodes above it, which name these parameters; so number them. */
+static Node *
+number_parameters(Node *node, void *context)
+{
+	if (node == NULL || !IsA(node, Param))
+		return expression_tree_mutator(node, number_parameters, context);
+
+	Param *param = copyObject((Param *) node);
+
+	param->paramkind = PARAM_EXTERN;
+	return (Node *) param;
+}
+
+static void
+explain_count(const char *label, pg_atomic_uint64 *count, ExplainState *explain)
+{
+	ExplainPropertyUInteger(label, NULL, pg_atomic_read_u64(count), explain);
+}
+
+static void
+obsExplainForeignScan(ForeignScanState *node, ExplainState *explain)
+{
+	ObsScan *scan = node->fdw_state;
+
+	if (scan->layout->options.filename)
+		ExplainPropertyText("File", scan->layout->options.filename, explain);
+	if (scan->filter)
+	{
+		List *names = set_deparse_context_plan(explain->deparse_cxt, node->ss.ps.plan, NIL);
+		Node *conditions = number_parameters(obs_early_expression(scan->filter), NULL);
+
+		ExplainPropertyText("Early Filter",
+							deparse_expression(conditions, names, explain->verbose, false),
+							explain);
+	}
+	if (explain->analyze && scan->reader)
+	{
+		ObsCounts *counts = obs_reader_counts(scan->reader);
+
+		explain_count("Records Read", &counts->read, explain);
+		explain_count("Records Discarded", &counts->discarded, explain);
+		explain_count("Records Rejected", &counts->rejected, explain);
+	}
+}
+
+void
+obs_scan_set_routines(FdwRoutine *routine)
+{
+	routine->BeginForeignScan = obsBeginForeignScan;
+	routine->IterateForeignScan = obsIterateForeignScan;
+	routine->ReScanForeignScan = obsReScanForeignScan;
+	routine->EndForeignScan = obsEndForeignScan;
+	routine->ExplainForeignScan = obsExplainForeignScan;
+	routine->EstimateDSMForeignScan = obsEstimateDSMForeignScan;
+	routine->InitializeDSMForeignScan = obsInitializeDSMForeignScan;
+	routine->ReInitializeDSMForeignScan = obsReInitializeDSMForeignScan;
+	routine->InitializeWorkerForeignScan = obsInitializeWorkerForeignScan;
+	routine->ShutdownForeignScan = obsShutdownForeignScan;
+}

@@ -1,0 +1,12 @@
+/*
+ * scan.h
+ *		Running a scan, alone or in parallel, and explaining it.
+ */
+#ifndef OBS_FDW_SCAN_H
+#define OBS_FDW_SCAN_H
+
+#include "foreign/fdwapi.h"
+
+extern void obs_scan_set_routines(FdwRoutine *routine);
+
+#endif
