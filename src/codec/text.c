@@ -112,6 +112,19 @@ classify(ObsCharset *charset, bool little_endian, bool graphic)
 	return charset->ascii[charset->blank[0]] == ' ';
 }
 
+/* IBM i gives GRAPHIC fields these CCSIDs, which ICU has only as halves of mixed ones. */
+static int
+mixed_ccsid_of(int ccsid)
+{
+	static const int halves[][2] = {{300, 930}, {4396, 5026}, {834, 933},  {835, 937},
+									{837, 935}, {4930, 1364}, {4933, 1388}};
+
+	for (size_t i = 0; i < sizeof(halves) / sizeof(halves[0]); i++)
+		if (halves[i][0] == ccsid)
+			return halves[i][1];
+	return ccsid;
+}
+
 bool
 obs_charset_open(ObsCharset *charset, int ccsid, bool little_endian, bool graphic)
 {
@@ -119,7 +132,8 @@ obs_charset_open(ObsCharset *charset, int ccsid, bool little_endian, bool graphi
 
 	memset(charset, 0, sizeof(*charset));
 	charset->ccsid = ccsid;
-	charset->converter = ucnv_openCCSID(ccsid, UCNV_IBM, &error);
+	graphic = graphic || mixed_ccsid_of(ccsid) != ccsid;
+	charset->converter = ucnv_openCCSID(mixed_ccsid_of(ccsid), UCNV_IBM, &error);
 	charset->utf8_converter = ucnv_open("UTF-8", &error);
 	if (U_SUCCESS(error) && classify(charset, little_endian, graphic))
 		return true;

@@ -9,6 +9,7 @@
  */
 #include "postgres.h"
 
+#include "common/int.h"
 #include "port/pg_bitutils.h"
 
 #include "compat.h"
@@ -107,13 +108,14 @@ obs_numerics_from_ints(const int64 *ints, int count, int scale, int display_scal
 
 	for (int i = 0; i < count; i++, memory += OBS_SMALL_NUMERIC_SIZE)
 	{
-		uint64 minus = (uint64) (ints[i] >> 63);
-		uint64 magnitude = ((uint64) ints[i] ^ minus) - minus;
+		int64 number = ints[i];
+		uint64 minus = (uint64) (number >> 63);
+		uint64 magnitude = ((uint64) number ^ minus) - minus;
 
 		datums[i] = PointerGetDatum(memory);
 		if (unlikely(magnitude >= limit))
 		{
-			build_large_int(ints[i], scale, display_scale, memory);
+			build_large_int(number, scale, display_scale, memory);
 			continue;
 		}
 
@@ -152,6 +154,40 @@ next_word(const char **data)
 	return word;
 }
 
+static inline int
+short_weight(uint16 header)
+{
+	return (header & SHORT_MAX) - (header & (SHORT_MAX + 1));
+}
+
+bool
+obs_numeric_to_int64(Datum numeric, int scale, int64 *result)
+{
+	const struct varlena *stored = (struct varlena *) DatumGetPointer(numeric);
+
+	if (VARATT_IS_EXTERNAL(stored) || VARATT_IS_COMPRESSED(stored))
+		return false;
+
+	const char *data = VARDATA_ANY(stored);
+	int ngroups = (int) VARSIZE_ANY_EXHDR(stored) / 2 - 1;
+	uint16 header = next_word(&data);
+	int zeros = ngroups == 0 ? 0 : scale - 4 * (ngroups - 1 - short_weight(header));
+	int64 number = 0;
+
+	if ((header & FORM_MASK) != SHORT_FORM || ngroups > 4)
+		return false;
+	for (int i = 0; i < ngroups; i++)
+		number = number * 10000 + next_word(&data);
+	for (; zeros < 0; zeros++, number /= 10)
+		if (number % 10 != 0)
+			return false;
+	for (; zeros > 0; zeros--)
+		if (pg_mul_s64_overflow(number, 10, &number))
+			return false;
+	*result = header & SHORT_NEGATIVE ? -number : number;
+	return true;
+}
+
 ObsStatus
 obs_numeric_to_decimal(Datum numeric, ObsDecimal *value)
 {
@@ -169,8 +205,7 @@ obs_numeric_to_decimal(Datum numeric, ObsDecimal *value)
 		return OBS_OK;
 	}
 
-	int weight =
-		is_short ? (header & SHORT_MAX) - (header & (SHORT_MAX + 1)) : (int16) next_word(&data);
+	int weight = is_short ? short_weight(header) : (int16) next_word(&data);
 	int display_scale =
 		is_short ? header >> SHORT_SCALE_SHIFT & SHORT_MAX : header & LONG_SCALE_MASK;
 	int ngroups = (int) (end - data) / 2;

@@ -19,7 +19,13 @@ extern Datum obs_numeric_from_decimal(const ObsDecimal *value, int display_scale
 /* Any numeric, at its display scale. OBS_OUT_OF_RANGE if it has too many significant digits. */
 extern ObsStatus obs_numeric_to_decimal(Datum numeric, ObsDecimal *value);
 
-/* Builds each ints[i] * 10^-scale in OBS_SMALL_NUMERIC_SIZE bytes of "memory", which is aligned. */
+/* Gives numeric * 10^scale. False unless that is exact and has no more than about 16 digits. */
+extern bool obs_numeric_to_int64(Datum numeric, int scale, int64 *result);
+
+/*
+ * Builds each ints[i] * 10^-scale in OBS_SMALL_NUMERIC_SIZE bytes of "memory", which is aligned.
+ * "datums" may be the same array as "ints".
+ */
 extern void obs_numerics_from_ints(const int64 *ints, int count, int scale, int display_scale,
 								   char *memory, Datum *datums);
 

@@ -342,9 +342,8 @@ obs_options_apply(ObsOptions *options, List *given, Oid catalog)
 
 extern PGDLLEXPORT Datum obs_fdw_handler(PG_FUNCTION_ARGS);
 
-/* An obs_fdw table is one whose wrapper has our handler, whatever the wrapper is called. */
-static bool
-is_obs_table(Oid relid)
+bool
+obs_is_obs_table(Oid relid)
 {
 	FmgrInfo handler;
 
@@ -363,7 +362,7 @@ is_obs_table(Oid relid)
 void
 obs_options_of_table(ObsOptions *options, Oid relid, List *overrides)
 {
-	if (!is_obs_table(relid))
+	if (!obs_is_obs_table(relid))
 		ereport(ERROR, (errcode(ERRCODE_WRONG_OBJECT_TYPE),
 						errmsg("\"%s\" is not a foreign table of obs_fdw", get_rel_name(relid))));
 

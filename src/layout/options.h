@@ -110,6 +110,9 @@ extern void obs_options_init(ObsOptions *options);
  */
 extern void obs_options_apply(ObsOptions *options, List *given, Oid catalog);
 
+/* True for a foreign table whose wrapper has our handler, whatever the wrapper is called. */
+extern bool obs_is_obs_table(Oid relid);
+
 /* The options of an obs_fdw table and its server, then "overrides". Other tables are an error. */
 extern void obs_options_of_table(ObsOptions *options, Oid relid, List *overrides);
 
