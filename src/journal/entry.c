@@ -11,6 +11,7 @@
 #define BLANK 0x40
 #define ZERO 0xF0
 #define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
+#define ALWAYS_INLINE inline __attribute__((always_inline))
 #define TYPE(first, second) ((first) << 8 | (second))
 
 /* The few fields that every record needs; header.c has them all. */
@@ -28,17 +29,14 @@ static const Places places[OBS_JOURNAL_TYPES] = {
 	{169, 15, 120, 161, 163}, {555, 25, 165, 216, 218},
 };
 
-/* Letters and digits from X'C0' on */
-static const char upper_half[] = "?ABCDEFGHI??????"
-								 "?JKLMNOPQR??????"
-								 "??STUVWXYZ??????"
-								 "0123456789??????";
+#define NONE_16 "????????????????"
+#define NONE_64 NONE_16 NONE_16 NONE_16 NONE_16
 
-static inline char
-to_ascii(uint8_t byte)
-{
-	return byte < 0xC0 ? '?' : upper_half[byte - 0xC0];
-}
+/* Capital letters and digits */
+static const char to_ascii[] = NONE_64 NONE_64 NONE_64 "?ABCDEFGHI??????"
+													   "?JKLMNOPQR??????"
+													   "??STUVWXYZ??????"
+													   "0123456789??????";
 
 static inline uint64_t
 load_word(const void *bytes)
@@ -49,35 +47,34 @@ load_word(const void *bytes)
 	return word;
 }
 
-/* Not zero unless all eight bytes are digits. */
-static inline uint64_t
-non_digits(uint64_t word)
-{
-	uint64_t values = word ^ EACH_BYTE(ZERO);
+/* The compiler makes vector instructions of these where there are any. */
+typedef uint8_t Sixteen __attribute__((vector_size(16)));
+typedef uint64_t TwoWords __attribute__((vector_size(16)));
 
-	return (values | (values + EACH_BYTE(6))) & EACH_BYTE(0xF0);
+/* In a pattern, ZERO stands for any digit, 0 for any byte, and the rest for themselves. */
+static inline bool
+matches(const uint8_t *bytes, Sixteen pattern)
+{
+	Sixteen range = ((Sixteen) (pattern == ZERO) & 9) | (Sixteen) (pattern == 0);
+	Sixteen loaded;
+
+	memcpy(&loaded, bytes, sizeof loaded);
+
+	TwoWords wrong = (TwoWords) ((Sixteen) (loaded - pattern) > range);
+
+	return (wrong[0] | wrong[1]) == 0;
 }
 
-/* The same for eight bytes of a pattern in which ZERO stands for any digit. */
-static inline uint64_t
-mismatches(const uint8_t *bytes, const uint8_t *pattern)
-{
-	uint64_t wanted = load_word(pattern);
-	uint64_t separators = ((~wanted & EACH_BYTE(0x80)) >> 7) * 0xFF;
-	uint64_t difference = load_word(bytes) ^ wanted;
-
-	return (difference & separators) | non_digits(difference ^ EACH_BYTE(ZERO));
-}
+#define D2 ZERO, ZERO
+#define D4 D2, D2
+#define DASH 0x60
+#define DOT 0x4B
 
 static inline bool
 is_timestamp(const uint8_t *bytes)
 {
-	static const uint8_t pattern[26] = {ZERO, ZERO, ZERO, ZERO, 0x60, ZERO, ZERO, 0x60, ZERO,
-										ZERO, 0x60, ZERO, ZERO, 0x4B, ZERO, ZERO, 0x4B, ZERO,
-										ZERO, 0x4B, ZERO, ZERO, ZERO, ZERO, ZERO, ZERO};
-
-	return (mismatches(bytes, pattern) | mismatches(bytes + 8, pattern + 8) |
-			mismatches(bytes + 16, pattern + 16) | mismatches(bytes + 18, pattern + 18)) == 0;
+	return matches(bytes, (Sixteen){D4, DASH, D2, DASH, D2, DASH, D2, DOT, D2}) &&
+		   matches(bytes + 10, (Sixteen){DASH, D2, DOT, D2, DOT, D2, DOT, D4, D2});
 }
 
 /* A zoned number that is not negative, or the -1 of one that has overflowed. */
@@ -100,17 +97,22 @@ is_count(const uint8_t *bytes, int length)
 	return (last >> 4 == 0xF || last >> 4 == 0xC) && (last & 0x0F) <= 9;
 }
 
-/* JOENTL and JOSEQN */
 static inline bool
+is_time(const uint8_t *bytes)
+{
+	return matches(bytes, (Sixteen){D4, D2}) || is_count(bytes, 6);
+}
+
+/* JOENTL and JOSEQN */
+static ALWAYS_INLINE bool
 has_numbers(int type, const uint8_t *record)
 {
-	if (type == 5)
-		return (non_digits(load_word(record + 5)) | non_digits(load_word(record + 13)) |
-				non_digits(load_word(record + 17))) == 0 &&
-			   (non_digits(load_word(record)) == 0 || is_count(record, 5));
+	bool plain = matches(record, (Sixteen){D4, D4, D4, D2, ZERO});
 
-	return (non_digits(load_word(record)) | non_digits(load_word(record + 7))) == 0 ||
-		   (is_count(record, 5) && is_count(record + 5, 10));
+	if (type < 5)
+		return plain || (is_count(record, 5) && is_count(record + 5, 10));
+	return matches(record + 9, (Sixteen){D4, D4, D4, D4}) &&
+		   (plain || (is_count(record, 5) && matches(record + 5, (Sixteen){D4})));
 }
 
 static inline bool
@@ -131,12 +133,28 @@ is_flag(uint8_t byte, int highest)
 	return is_digit_to(byte, highest) || is_unset(byte);
 }
 
+static inline int
+entry_length(const uint8_t *record)
+{
+	if (record[4] == 0xD1)
+		return -1;
+	return (record[0] & 0x0F) * 10000 + (record[1] & 0x0F) * 1000 + (record[2] & 0x0F) * 100 +
+		   (record[3] & 0x0F) * 10 + (record[4] & 0x0F);
+}
+
+static inline bool
+eighteen_alike(const uint8_t *bytes)
+{
+	uint64_t all = EACH_BYTE(bytes[0]);
+
+	return load_word(bytes) == all && load_word(bytes + 8) == all && load_word(bytes + 10) == all;
+}
+
 /* JOINCDAT and JOMINESD, both set, and then 18 reserved bytes that are all alike */
 static inline bool
 ends_as_type2_or_3(const uint8_t *flags)
 {
-	return is_digit_to(flags[0], 1) && is_digit_to(flags[1], 2) &&
-		   memcmp(flags + 2, flags + 3, 17) == 0;
+	return is_digit_to(flags[0], 1) && is_digit_to(flags[1], 2) && eighteen_alike(flags + 2);
 }
 
 /* JORCST to JOMINESD, of which some are set, where TYPE3 has reserved bytes that are all alike */
@@ -145,7 +163,7 @@ ends_as_type4(const uint8_t *record)
 {
 	bool any_set = false;
 
-	if (memcmp(record + 151, record + 152, 17) == 0)
+	if (eighteen_alike(record + 151))
 		return false;
 	for (int offset = 159; offset <= 163; offset++)
 	{
@@ -160,15 +178,15 @@ ends_as_type4(const uint8_t *record)
  * TYPE1 and 2 begin alike, and so do TYPE3 and 4, so that the wrong one of a pair would pass every
  * other check and then give the wrong data or miss a minimized image.
  */
-static inline bool
+static ALWAYS_INLINE bool
 is_of_twin_type(int type, const uint8_t *record, size_t length)
 {
 	switch (type)
 	{
 		case 1: /* a TYPE2 whose JOUSPF was not collected has no flags where TYPE1 has them */
 			return is_unset(record[117]) && length >= 155 &&
-				   memcmp(record + 117, record + 118, 9) == 0 &&
-				   obs_journal_entry_length(record) >= 155 && ends_as_type2_or_3(record + 135);
+				   memcmp(record + 117, record + 118, 9) == 0 && entry_length(record) >= 155 &&
+				   ends_as_type2_or_3(record + 135);
 		case 2: /* no profile's name begins with a digit */
 			return is_digit_to(record[117], 9);
 		case 3:
@@ -180,16 +198,7 @@ is_of_twin_type(int type, const uint8_t *record, size_t length)
 	}
 }
 
-int
-obs_journal_entry_length(const uint8_t *record)
-{
-	if (record[4] == 0xD1)
-		return -1;
-	return (record[0] & 0x0F) * 10000 + (record[1] & 0x0F) * 1000 + (record[2] & 0x0F) * 100 +
-		   (record[3] & 0x0F) * 10 + (record[4] & 0x0F);
-}
-
-static inline bool
+static ALWAYS_INLINE bool
 header_valid(int type, const uint8_t *record, size_t length)
 {
 	const Places *at = &places[type - 1];
@@ -199,12 +208,12 @@ header_valid(int type, const uint8_t *record, size_t length)
 
 	const uint8_t *code = record + at->code;
 
-	if (to_ascii(code[0]) < 'A')
+	if (to_ascii[code[0]] < 'A')
 		return false;
-	if ((to_ascii(code[1]) == '?' || to_ascii(code[2]) == '?') && to_ascii(code[0]) != 'U')
+	if ((to_ascii[code[1]] == '?' || to_ascii[code[2]] == '?') && to_ascii[code[0]] != 'U')
 		return false;
 	if (type >= 3 ? !is_timestamp(code + 3)
-				  : !is_count(record + 24, 6) || obs_journal_entry_length(record) < at->length)
+				  : !is_time(record + 24) || entry_length(record) < at->length)
 		return false;
 
 	return is_flag(record[at->incomplete], 1) && is_flag(record[at->minimized], 2) &&
@@ -217,21 +226,27 @@ obs_journal_header_valid(int type, const uint8_t *record, size_t length)
 	return header_valid(type, record, length);
 }
 
+int
+obs_journal_entry_length(const uint8_t *record)
+{
+	return entry_length(record);
+}
+
 static inline int
 prefix_before(const uint8_t *field)
 {
 	return field[-2] << 8 | field[-1];
 }
 
-static inline bool
-measure_data(const ObsJournalGeometry *geometry, const uint8_t *record, int length,
+static ALWAYS_INLINE bool
+measure_data(int type, const ObsJournalGeometry *geometry, const uint8_t *record, int length,
 			 ObsJournalEntry *entry)
 {
 	int room = length - geometry->esd_offset;
 
-	if (geometry->type <= 2)
+	if (type <= 2)
 	{
-		entry->data_length = obs_journal_entry_length(record) - geometry->header_length;
+		entry->data_length = entry_length(record) - geometry->header_length;
 		entry->data_least = entry->data_length;
 		entry->data_kept = entry->data_length < room ? entry->data_length : room;
 	}
@@ -254,7 +269,7 @@ measure_data(const ObsJournalGeometry *geometry, const uint8_t *record, int leng
 	return true;
 }
 
-static inline bool
+static ALWAYS_INLINE bool
 count_indicators(const ObsJournalGeometry *geometry, const uint8_t *record, ObsJournalEntry *entry)
 {
 	const uint8_t *indicators = record + geometry->nvi_offset;
@@ -270,7 +285,7 @@ count_indicators(const ObsJournalGeometry *geometry, const uint8_t *record, ObsJ
 	return true;
 }
 
-static inline bool
+static ALWAYS_INLINE bool
 carries_image(const ObsJournalEntry *entry, uint8_t flag)
 {
 	if (entry->code != 'R')
@@ -294,22 +309,42 @@ carries_image(const ObsJournalEntry *entry, uint8_t flag)
 	}
 }
 
-bool
-obs_journal_entry_read(const ObsJournalGeometry *geometry, const uint8_t *record, int length,
-					   ObsJournalEntry *entry)
+static ALWAYS_INLINE bool
+read_entry(int type, const ObsJournalGeometry *geometry, const uint8_t *record, int length,
+		   ObsJournalEntry *restrict entry)
 {
-	const Places *at = &places[geometry->type - 1];
+	const Places *at = &places[type - 1];
 
-	if (length <= geometry->esd_offset || !header_valid(geometry->type, record, (size_t) length) ||
-		!measure_data(geometry, record, length, entry) ||
+	if (length <= geometry->esd_offset || !header_valid(type, record, (size_t) length) ||
+		!measure_data(type, geometry, record, length, entry) ||
 		!count_indicators(geometry, record, entry))
 		return false;
 
-	entry->code = to_ascii(record[at->code]);
-	entry->type[0] = to_ascii(record[at->code + 1]);
-	entry->type[1] = to_ascii(record[at->code + 2]);
+	entry->code = to_ascii[record[at->code]];
+	entry->type[0] = to_ascii[record[at->code + 1]];
+	entry->type[1] = to_ascii[record[at->code + 2]];
 	entry->type[2] = '\0';
 	entry->minimized = record[at->minimized] & 0x0F;
 	entry->has_image = carries_image(entry, record[at->flag]);
 	return true;
+}
+
+bool
+obs_journal_entry_read(const ObsJournalGeometry *geometry, const uint8_t *record, int length,
+					   ObsJournalEntry *entry)
+{
+	/* A copy for each TYPE has its offsets as constants. */
+	switch (geometry->type)
+	{
+		case 1:
+			return read_entry(1, geometry, record, length, entry);
+		case 2:
+			return read_entry(2, geometry, record, length, entry);
+		case 3:
+			return read_entry(3, geometry, record, length, entry);
+		case 4:
+			return read_entry(4, geometry, record, length, entry);
+		default:
+			return read_entry(5, geometry, record, length, entry);
+	}
 }
