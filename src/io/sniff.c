@@ -8,8 +8,6 @@
 #include "io/guess.h"
 #include "io/sniff_clues.h"
 
-#define END_OF_FILE_MARK 0x1A
-
 const char *
 obs_sniff_packing(const ObsSample *sample)
 {
@@ -51,7 +49,7 @@ obs_sniff_advise_unpacking(const ObsSample *sample, char advice[OBS_ADVICE_SIZE]
 static bool
 only_mark_after(const ObsSample *sample, int64_t offset)
 {
-	return sample->last_byte == END_OF_FILE_MARK && obs_sample_total(sample) == offset + 1;
+	return sample->last_byte == OBS_END_OF_FILE_MARK && obs_sample_total(sample) == offset + 1;
 }
 
 /* Options that have their default are left out, unless "declared" has another value. */
@@ -68,24 +66,27 @@ add_chain_options(char *options, const ObsFraming *found, const ObsFraming *decl
 		obs_add_option(options, "rdw_includes_self '%s'", found->includes_self ? "true" : "false");
 }
 
+/* The longest record of a sample would be a wrong limit for the rest of the file. */
 static void
-describe_lengths(char *evidence, const ObsSample *sample, const char *what, int shortest,
-				 int longest)
+add_lengths(const ObsSample *sample, int shortest, int longest, ObsGuess *guess)
 {
-	const char *scope = obs_sample_total(sample) == (int64_t) sample->length ? "" : " seen";
+	bool whole = obs_sample_total(sample) == (int64_t) sample->length;
+	const char *scope = whole ? "" : " in the first 128 kB";
 
+	if (whole)
+		obs_add_option(guess->options, "record_length '%d'", longest);
 	if (shortest == longest)
-		obs_add_sentence(evidence, "The %s%s have %d byte%s.", what, scope, longest,
+		obs_add_sentence(guess->evidence, "Records%s have %d byte%s.", scope, longest,
 						 obs_plural(longest));
 	else
-		obs_add_sentence(evidence, "The %s%s have %d to %d bytes.", what, scope, shortest, longest);
+		obs_add_sentence(guess->evidence, "Records%s have %d to %d bytes.", scope, shortest,
+						 longest);
 }
 
 static void
 guess_chain(const ObsSample *sample, const ObsChain *chain, ObsGuess *guess)
 {
 	add_chain_options(guess->options, &chain->framing, NULL);
-	obs_add_option(guess->options, "record_length '%d'", chain->framing.record_length);
 
 	if (chain->framing.format == OBS_BDW)
 		obs_add_sentence(guess->evidence, "BDWs and RDWs lead through %d record%s in %d block%s.",
@@ -94,8 +95,7 @@ guess_chain(const ObsSample *sample, const ObsChain *chain, ObsGuess *guess)
 	else
 		obs_add_sentence(guess->evidence, "RDWs lead through %d record%s.", chain->records,
 						 obs_plural(chain->records));
-	describe_lengths(guess->evidence, sample, "records", chain->shortest,
-					 chain->framing.record_length);
+	add_lengths(sample, chain->shortest, chain->framing.record_length, guess);
 	if (chain->spanned)
 		obs_add_sentence(guess->evidence, "Some are spanned.");
 
@@ -185,10 +185,10 @@ obs_sniff_guess(const ObsSample *sample, ObsGuesses *guesses)
 	{
 		ObsGuess *guess = obs_guess_add(guesses, lines.count > 1);
 
-		obs_add_option(guess->options, "record_format 'lines', record_length '%d'", lines.longest);
+		obs_add_option(guess->options, "record_format 'lines'");
 		obs_add_sentence(guess->evidence, "The bytes are text, with %d line end%s.", lines.count,
 						 obs_plural(lines.count));
-		describe_lengths(guess->evidence, sample, "lines", lines.shortest, lines.longest);
+		add_lengths(sample, lines.shortest, lines.longest, guess);
 	}
 	else
 	{
@@ -227,6 +227,9 @@ advise_descriptors(const ObsSample *sample, const ObsFraming *declared, char *ad
 		obs_add_sentence(advice, "The file %s with %s. Try %s.",
 						 chain.plain ? "begins" : "may begin",
 						 chain.framing.format == OBS_BDW ? "BDWs" : "RDWs", options);
+		if (declared->format == OBS_FIXED && declared->record_length > 0 &&
+			obs_sample_total(sample) % declared->record_length <= 0)
+			obs_add_sentence(advice, "If its records only look so, set record_format 'fixed'.");
 	}
 	return true;
 }
@@ -237,7 +240,7 @@ advise_final_mark(const ObsSample *sample, const ObsFraming *declared, char *adv
 	int64_t total = obs_sample_total(sample);
 	ObsChain chain;
 
-	if (sample->last_byte != END_OF_FILE_MARK || declared->format == OBS_LINES)
+	if (sample->last_byte != OBS_END_OF_FILE_MARK || declared->format == OBS_LINES)
 		return false;
 	if (declared->format == OBS_FIXED)
 	{

@@ -10,8 +10,8 @@
 #define SEGMENT_FIRST 1
 #define SEGMENT_MIDDLE 3
 
-/* A broken chain must have come this far before it says anything. */
-#define RECORDS_BEFORE_DAMAGE 16
+/* A shorter chain than this must be flawless, and is viewed with more suspicion. */
+#define MANY_RECORDS 16
 
 typedef struct Walk
 {
@@ -20,7 +20,7 @@ typedef struct Walk
 	size_t offset;
 	int joined;		/* bytes so far of a spanned record, or -1 outside one */
 	int segments;	/* all RDWs */
-	int empty;		/* those with no data, which runs of zeros would also give */
+	int empty;		/* those that are just four zero bytes */
 	size_t divisor; /* of every distance from one RDW to the next */
 } Walk;
 
@@ -31,24 +31,23 @@ rdw_span(const ObsFraming *framing, const uint8_t *word, int *segment)
 	bool little = framing->little_endian;
 	size_t length = little ? word[3] << 8 | word[2] : word[0] << 8 | word[1];
 
-	*segment = word[little ? 1 : 2];
-	if (word[little ? 0 : 3] != 0 || *segment > SEGMENT_MIDDLE)
+	*segment = little ? 0 : word[2];
+	if ((little ? word[0] | word[1] : word[3]) != 0 || *segment > SEGMENT_MIDDLE ||
+		(!little && framing->includes_self && length > OBS_MAX_BLOCK_LENGTH))
 		return 0;
 	if (!framing->includes_self)
-		return length + OBS_DESCRIPTOR_LENGTH;
-	return length < OBS_DESCRIPTOR_LENGTH ? 0 : length;
+		length += OBS_DESCRIPTOR_LENGTH;
+	return length < OBS_DESCRIPTOR_LENGTH + (*segment != 0) ? 0 : length;
 }
 
 static size_t
 bdw_span(const ObsFraming *framing, const uint8_t *word)
 {
-	size_t value = 0;
 	int segment;
 
-	for (int i = 0; i < OBS_DESCRIPTOR_LENGTH; i++)
-		value = value << 8 | word[framing->little_endian ? 3 - i : i];
-	if (value >> 31 && (value & 0xFFFF) != 0)
-		return (value & 0x7FFFFFFF) + (framing->includes_self ? 0 : OBS_DESCRIPTOR_LENGTH);
+	if (!framing->little_endian && word[0] >= 0x80)
+		return (size_t) ((word[0] & 0x7F) << 24 | word[1] << 16 | word[2] << 8 | word[3]) +
+			   (framing->includes_self ? 0 : OBS_DESCRIPTOR_LENGTH);
 
 	size_t span = rdw_span(framing, word, &segment);
 
@@ -78,7 +77,7 @@ step_record(Walk *walk, size_t limit)
 	chain->end_offset = walk->offset;
 	walk->offset += span;
 	walk->segments++;
-	walk->empty += span == OBS_DESCRIPTOR_LENGTH;
+	walk->empty += span == OBS_DESCRIPTOR_LENGTH && !chain->framing.includes_self;
 	walk->divisor = gcd(span, walk->divisor);
 	walk->joined = segment == SEGMENT_FIRST || segment == SEGMENT_MIDDLE ? length : -1;
 	chain->spanned |= segment != 0;
@@ -118,7 +117,7 @@ walk_chain(Walk *walk)
 
 	if (total >= 0 && (int64_t) needed > total)
 		return OBS_CHAIN_CUT;
-	if (total != (int64_t) sample->length || (needed == sample->length && walk->joined < 0))
+	if (total != (int64_t) sample->length || (walk->offset == sample->length && walk->joined < 0))
 		return OBS_CHAIN_SOUND;
 	chain->end_offset = walk->offset;
 	return OBS_CHAIN_CUT;
@@ -126,28 +125,29 @@ walk_chain(Walk *walk)
 
 /*
  * Among the places "step" apart that the chain passes over, the share that hold an RDW with data
- * whose span is a multiple of "step".
+ * whose span is a multiple of "unit".
  */
 static double
-share_of_lookalikes(const Walk *walk, size_t step)
+share_of_lookalikes(const Walk *walk, size_t step, size_t unit)
 {
 	const ObsSample *sample = walk->sample;
+	const ObsFraming *framing = &walk->chain->framing;
 	size_t next = 0;
 	int places = 0;
 	int lookalikes = 0;
+	int segment;
 
 	for (size_t at = 0; at < walk->offset && at + OBS_DESCRIPTOR_LENGTH <= sample->length;
 		 at += step)
 	{
-		int segment;
-		size_t span = rdw_span(&walk->chain->framing, sample->data + at, &segment);
+		size_t span = rdw_span(framing, sample->data + at, &segment);
 
-		if (at == next)
-			next += span;
-		else
+		while (next < at)
+			next += rdw_span(framing, sample->data + next, &segment);
+		if (next != at)
 		{
 			places++;
-			lookalikes += span > OBS_DESCRIPTOR_LENGTH && span % step == 0;
+			lookalikes += span > OBS_DESCRIPTOR_LENGTH && span % unit == 0;
 		}
 	}
 	return places == 0 ? 0 : (double) lookalikes / places;
@@ -155,14 +155,24 @@ share_of_lookalikes(const Walk *walk, size_t step)
 
 /*
  * Fixed records that begin with the integer 1 hop 256 bytes at a time from one record's start to
- * another's, for ever. The records hopped over give them away, since they would do the same.
+ * another's, for ever; those that are numbered 1, 2, 3 leap out of the sample in a few bounds. The
+ * records hopped over give them away, since they would do the same.
  */
 static bool
 hops_over_fixed_records(const Walk *walk)
 {
-	for (size_t step = 2; step <= walk->divisor; step++)
-		if (walk->divisor % step == 0 && share_of_lookalikes(walk, step) >= 0.5)
+	int segment;
+	size_t first = rdw_span(&walk->chain->framing, walk->sample->data, &segment);
+	bool few = walk->segments < MANY_RECORDS;
+
+	for (size_t step = 2; step <= first; step++)
+	{
+		if (walk->divisor % step == 0 && share_of_lookalikes(walk, step, step) >= 0.5)
 			return true;
+		if (few && first % step == 0 && walk->offset / step > (size_t) 4 * walk->segments &&
+			share_of_lookalikes(walk, step, 1) >= 0.4)
+			return true;
+	}
 	return false;
 }
 
@@ -175,20 +185,19 @@ is_plain(const Walk *walk)
 		chain->end == OBS_CHAIN_SOUND && obs_sample_total(walk->sample) == (int64_t) walk->offset;
 	int telling = walk->segments - walk->empty;
 
-	if (telling <= walk->empty)
+	if (telling <= 4 * walk->empty)
 		return false;
-	if (chain->end == OBS_CHAIN_BROKEN && telling < RECORDS_BEFORE_DAMAGE)
+	if (chain->end == OBS_CHAIN_BROKEN && telling < MANY_RECORDS)
 		return false;
 
 	/* Records that fill a block exactly are no accident. */
 	if (chain->framing.format == OBS_BDW)
-		return ends_with_file || (chain->blocks > 1 && telling > 1) ||
-			   telling >= RECORDS_BEFORE_DAMAGE;
+		return ends_with_file || (chain->blocks > 1 && telling > 1) || telling >= MANY_RECORDS;
 
 	if (telling < (!ends_with_file ? 3 : standard ? 1 : 2))
 		return false;
 
-	double share = share_of_lookalikes(walk, 1);
+	double share = share_of_lookalikes(walk, 1, 1);
 	double chance = ends_with_file ? 1.0 / 16 : 1;
 
 	for (int i = 0; i < telling && chance > 1e-9; i++)

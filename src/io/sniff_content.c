@@ -105,7 +105,7 @@ ends_line(uint8_t byte, bool ebcdic)
 static bool
 is_binary(uint8_t byte, bool ebcdic)
 {
-	if (byte == '\r' || byte == 0x1A)
+	if (byte == '\r' || byte == OBS_END_OF_FILE_MARK)
 		return false;
 	return ebcdic ? byte < 0x40 && byte != 0x05 && byte != 0x0E && byte != 0x0F
 				  : byte < ' ' && byte != '\t';
@@ -134,6 +134,12 @@ obs_sniff_lines(const ObsSample *sample, bool ebcdic, ObsLines *lines)
 			lines->longest = length;
 		start = at + 1;
 	}
+
+	/* The last line may lack its end. */
+	int rest = (int) (sample->length - start) - (sample->last_byte == OBS_END_OF_FILE_MARK);
+
+	if (rest > lines->longest)
+		lines->longest = rest;
 	return binary * 8 < lines->count && lines->longest > 0;
 }
 
@@ -224,10 +230,10 @@ measure_echoes(const ObsSample *sample, Echoes *echoes)
 static int
 strength(const Echoes *echoes, int lag)
 {
-	int sum = 0;
-	int count = 0;
+	int sum = echoes->percent[lag];
+	int count = 1;
 
-	for (int multiple = lag; multiple <= echoes->longest && count < 8; multiple += lag, count++)
+	for (int multiple = 2 * lag; multiple <= echoes->longest && count < 8; multiple += lag, count++)
 		sum += echoes->percent[multiple];
 	return sum / count;
 }
@@ -237,7 +243,8 @@ divides(const ObsSample *sample, int length)
 {
 	int64_t total = obs_sample_total(sample);
 
-	return total < 0 || total % length == 0 || (total % length == 1 && sample->last_byte == 0x1A);
+	return total < 0 || total % length == 0 ||
+		   (total % length == 1 && sample->last_byte == OBS_END_OF_FILE_MARK);
 }
 
 /* The shortest lag that is nearly as strong as the strongest, or 0 if none stands out. */
@@ -271,12 +278,13 @@ obs_sniff_periods(const ObsSample *sample, ObsPeriod periods[OBS_MAX_PERIODS])
 	/*
 	 * The strongest period may be a cycle of record types, or there may be a header that spoils the
 	 * size; so also try the strongest that divides the size, and a weaker and shorter one.
+	 * Half of any period is half as strong for its multiples alone, so weaker means more than that.
 	 */
-	int free = best_lag(sample, &echoes, false, 80);
+	int strongest = best_lag(sample, &echoes, false, 80);
 	int fitting = best_lag(sample, &echoes, true, 80);
-	int weaker = best_lag(sample, &echoes, true, 50);
-	bool related = free != 0 && fitting != 0 && free % fitting == 0;
-	int lags[OBS_MAX_PERIODS] = {related ? fitting : free, related ? weaker : fitting, weaker};
+	int weaker = best_lag(sample, &echoes, true, 62);
+	bool related = strongest != 0 && fitting != 0 && strongest % fitting == 0;
+	int lags[OBS_MAX_PERIODS] = {related ? fitting : strongest, related ? weaker : fitting, weaker};
 
 	for (int i = 0; i < OBS_MAX_PERIODS; i++)
 	{

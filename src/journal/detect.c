@@ -64,22 +64,17 @@ entry_need(const Search *search, const uint8_t *record)
 	return (Need){stated - slack, stated + geometry->esd_offset - geometry->header_length};
 }
 
-/* True if a shorter stride finds a header in this record, past the end of the entry's data. */
-static bool
-hides_entry(const Search *search, size_t start, int stride, Need need)
+/* The offset in this record of a header that is not within the entry's data, or 0. */
+static int
+hidden_entry(const Search *search, size_t start, int stride, Need need)
 {
-	for (int parts = 2; stride / parts >= search->shortest; parts++)
-	{
-		int step = stride / parts;
+	int length = obs_journal_header_length(search->type);
 
-		if (stride % parts != 0)
-			continue;
-		for (int at = step; at < stride && start + at < search->sample->length; at += step)
-			if (at + obs_journal_header_length(search->type) > need.most &&
-				header_at(search, start + at, step))
-				return true;
-	}
-	return false;
+	for (int at = need.most > 2 * length ? need.most - length + 1 : length + 1;
+		 at + length < stride && start + at < search->sample->length; at++)
+		if (header_at(search, start + at, stride - at))
+			return at;
+	return 0;
 }
 
 /* False unless every record that the sample holds the start of is valid and hides no other. */
@@ -102,7 +97,7 @@ survey_stride(const Search *search, int stride, Survey *survey)
 
 		Need need = entry_need(search, record);
 
-		if (hides_entry(search, start, stride, need))
+		if (hidden_entry(search, start, stride, need) != 0)
 			return false;
 		survey->cut |= need.least > stride && stride < search->longest;
 		survey->filled |= need.most >= stride || stride == search->shortest;
@@ -147,6 +142,30 @@ obs_journal_find_record_length(const ObsJournalGeometry *geometry, const ObsSamp
 					 geometry->longest_record};
 
 	return find_stride(&search);
+}
+
+bool
+obs_journal_skips_entries(const ObsJournalGeometry *geometry, const ObsSample *sample)
+{
+	int stride = geometry->record_length;
+	Search search = {sample, geometry->type, geometry};
+
+	/* Only a cut entry can cover the next header, so a few records are enough. */
+	for (size_t start = 0; start < (size_t) stride * 4 && start + stride <= sample->length;
+		 start += stride)
+	{
+		const uint8_t *record = sample->data + start;
+		ObsJournalEntry entry;
+
+		if (!obs_journal_entry_read(geometry, record, stride, &entry))
+			return false;
+
+		int at = hidden_entry(&search, start, stride, entry_need(&search, record));
+
+		if (at != 0 && stride % at == 0)
+			return true;
+	}
+	return false;
 }
 
 int

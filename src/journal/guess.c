@@ -164,7 +164,7 @@ add_guess(const Outfile *file, const ObsJournalGeometry *geometry, bool likely, 
 		obs_add_sentence(guess->evidence, "A *TYPE%d header comes every %d bytes.", file->type,
 						 file->stride);
 
-	if (total > 0 && total % file->stride == 1 && file->sample->last_byte == 0x1A)
+	if (total > 0 && total % file->stride == 1 && file->sample->last_byte == OBS_END_OF_FILE_MARK)
 	{
 		obs_add_option(guess->options, "trailer_bytes '1'");
 		obs_add_sentence(guess->evidence, "The file ends in X'1A'.");
