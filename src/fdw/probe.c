@@ -1,0 +1,157 @@
+/*
+ * probe.c
+ *		obs_probe(): the options that fit a file that nobody has described.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+#include "utils/builtins.h"
+
+#include "io/decompress.h"
+#include "io/file.h"
+#include "journal/detect.h"
+#include "layout/privileges.h"
+#include "reader/result.h"
+
+/* A compressed file has to be read through for its size, but only so far. */
+#define MAX_DECOMPRESSED (INT64CONST(256) * 1024 * 1024)
+
+PG_FUNCTION_INFO_V1(obs_probe);
+
+/* Fewer than "size" bytes means that the stream has ended. */
+static size_t
+read_fully(ObsReadFunction read, void *stream, int64 offset, uint8 *buffer, size_t size)
+{
+	size_t filled = 0;
+	size_t got;
+
+	while (filled < size &&
+		   (got = read(stream, offset + (int64) filled, buffer + filled, size - filled)) > 0)
+		filled += got;
+	return filled;
+}
+
+static ObsSample
+sample_file(ObsFile *file)
+{
+	uint8 *data = palloc(OBS_SAMPLE_SIZE);
+	ObsSample sample = {data, read_fully(obs_file_read, file, 0, data, OBS_SAMPLE_SIZE),
+						file->version.size, -1};
+	uint8 last;
+
+	if (sample.total > 0 && read_fully(obs_file_read, file, sample.total - 1, &last, 1) == 1)
+		sample.last_byte = last;
+	return sample;
+}
+
+static ObsSample
+sample_contents(ObsFile *file, ObsCompression method)
+{
+	void *stream = obs_decompressor_create(method, obs_file_read, file, file->name->name);
+	uint8 *data = palloc(OBS_SAMPLE_SIZE);
+	uint8 *scratch = palloc(OBS_SAMPLE_SIZE);
+	size_t got = read_fully(obs_decompressor_read, stream, 0, data, OBS_SAMPLE_SIZE);
+	ObsSample sample = {data, got, (int64) got, got > 0 ? data[got - 1] : -1};
+
+	while (got == OBS_SAMPLE_SIZE)
+	{
+		CHECK_FOR_INTERRUPTS();
+		if (sample.total > MAX_DECOMPRESSED)
+			return (ObsSample){data, sample.length, -1, -1};
+		got = read_fully(obs_decompressor_read, stream, sample.total, scratch, OBS_SAMPLE_SIZE);
+		sample.total += (int64) got;
+		if (got > 0)
+			sample.last_byte = scratch[got - 1];
+	}
+	return sample;
+}
+
+/* The content decides, since a wrong name is among the things that a probe should find. */
+static ObsCompression
+find_compression(const ObsSample *sample, const char **option)
+{
+	*option = obs_sniff_packing(sample);
+	if (*option != NULL && strcmp(*option, "gzip") == 0)
+		return OBS_COMPRESSION_GZIP;
+	if (*option != NULL && strcmp(*option, "zstd") == 0)
+		return OBS_COMPRESSION_ZSTD;
+	*option = "none";
+	return OBS_COMPRESSION_NONE;
+}
+
+static void
+guess_sample(const ObsSample *sample, ObsGuesses *guesses)
+{
+	const char *packing = obs_sniff_packing(sample);
+
+	if (sample->length == 0)
+		obs_add_sentence(obs_guess_add(guesses, false)->evidence, "The file holds no data.");
+	else if (packing != NULL)
+		obs_add_sentence(obs_guess_add(guesses, false)->evidence,
+						 "The data is compressed with %s. Unpack it first.", packing);
+	else
+		obs_journal_guess(sample, guesses);
+	if (guesses->count == 0)
+		obs_sniff_guess(sample, guesses);
+}
+
+static ObsFile *
+open_one_file(const char *filename)
+{
+	obs_require_read_role("probe a file");
+	if (!is_absolute_path(filename))
+		ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+						errmsg("file name \"%s\" is not an absolute path", filename)));
+
+	List *names = obs_file_expand(filename, false);
+
+	if (list_length(names) > 1)
+		ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+						errmsg("pattern \"%s\" matches %d files", filename, list_length(names)),
+						errhint("Probe one file at a time.")));
+	return obs_file_open(linitial(names));
+}
+
+static void
+probe_file(const char *filename, ObsGuesses *guesses)
+{
+	ObsFile *file = open_one_file(filename);
+	ObsSample sample = sample_file(file);
+	const char *option;
+	ObsCompression method = find_compression(&sample, &option);
+	bool named_so = method == obs_compression_resolve(OBS_COMPRESSION_BY_NAME, file->name->name);
+
+	if (method != OBS_COMPRESSION_NONE)
+		sample = sample_contents(file, method);
+	obs_file_close(file);
+	guess_sample(&sample, guesses);
+
+	for (ObsGuess *guess = guesses->items; guess < guesses->items + guesses->count; guess++)
+	{
+		if (!named_so && guess->options[0] != '\0')
+			obs_add_option(guess->options, "compression '%s'", option);
+		if (sample.total < 0)
+			obs_add_sentence(guess->evidence, "The file was too long to unpack for its size.");
+	}
+}
+
+Datum
+obs_probe(PG_FUNCTION_ARGS)
+{
+	ReturnSetInfo *result = obs_result_begin(fcinfo);
+	ObsGuesses guesses = {0};
+
+	probe_file(text_to_cstring(PG_GETARG_TEXT_PP(0)), &guesses);
+	for (int i = 0; i < guesses.count; i++)
+	{
+		const ObsGuess *guess = &guesses.items[i];
+		bool none = guess->options[0] == '\0';
+		bool isnull[] = {false, none, none, false};
+		Datum values[] = {Int32GetDatum(i + 1), CStringGetTextDatum(guess->options),
+						  CStringGetTextDatum(guess->likely ? "likely" : "possible"),
+						  CStringGetTextDatum(guess->evidence)};
+
+		tuplestore_putvalues(result->setResult, result->setDesc, values, isnull);
+	}
+	return (Datum) 0;
+}
