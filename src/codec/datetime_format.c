@@ -83,7 +83,8 @@ check_parts(unsigned seen, ObsDatetimeKind kind)
 	if (kind != OBS_TIME &&
 		(year == 0 || (year & (year - 1)) != 0 ||
 		 (day != BIT(OBS_PART_DDD) && day != (BIT(OBS_PART_MM) | BIT(OBS_PART_DD)))))
-		return "A date needs one of YYYY, YY and CYY, and either MM and DD or else DDD.";
+		return "A date needs one of YYYY, YY and CYY, and either MM and DD or else DDD. "
+			   "Minutes are MI.";
 	if ((from_hour & (from_hour + 1)) != 0 || (kind == OBS_TIME && time == 0))
 		return "A time needs HH, and then as many of MI, SS and FF as it has, in that order.";
 	return NULL;

@@ -77,6 +77,10 @@ check_frame(ObsInput *input, ObsFrameStatus status)
 		input->sample.last_byte = rest[length - 1];
 		refuse_size(input);
 	}
+	/* Most EBCDIC text passes for the BDW of a huge block. Blame that, not what follows it. */
+	if (status != OBS_FRAME_OK && framer->position.block_left > UINT16_MAX &&
+		framer->position.offset == input->start.offset + OBS_DESCRIPTOR_LENGTH)
+		refuse(input, frame_faults[OBS_FRAME_BAD_BDW], &input->start);
 	if (status != OBS_FRAME_OK)
 		refuse(input, frame_faults[status], &framer->position);
 }
@@ -122,7 +126,12 @@ check_fixed_start(ObsInput *input)
 													: "record descriptor words (RDWs)"),
 				   NULL);
 	}
-	else if (layout->framing.record_length == 0 && input->sample.length > 0)
+	else if (layout->framing.record_length != 0)
+	{
+		if (obs_journal_skips_entries(&layout->geometry, &input->sample))
+			refuse(input, "records of the declared length hold more than one journal entry", NULL);
+	}
+	else if (input->sample.length > 0)
 	{
 		int length = obs_journal_find_record_length(&layout->geometry, &input->sample);
 

@@ -66,7 +66,7 @@ static const struct
 	[OBS_FIELD_CUT] = {BAD_RECORD, "field cut by the end of the record", NULL},
 	[OBS_BAD_COUNT] = {BAD_RECORD, "no valid count for an array that is or precedes the field",
 					   "The column that depending_on names must hold from 0 to occurs."},
-	[OBS_BAD_SELECTOR] = {BAD_RECORD, "no valid value for only_if to look at", NULL},
+	[OBS_BAD_SELECTOR] = {BAD_RECORD, "only_if looks at a bad field", NULL},
 	[OBS_PAST_IMAGE] = {BAD_RECORD, "field past the end of a cut image", NULL},
 	[OBS_PAST_INDICATORS] = {BAD_RECORD, "field past the null indicators that were kept", NULL},
 	[OBS_BAD_INDICATOR] = {BAD_RECORD, "invalid null indicator",
@@ -244,6 +244,9 @@ obs_problem_report(int elevel, const ObsLayout *layout, const ObsRecord *record,
 	const char *bytes = show_bytes ? detail(record, problem) : NULL;
 	const char *cure = elevel >= ERROR ? hint(layout, record, problem, show_bytes) : NULL;
 
+	/* Clients show no context for a notice. */
+	if (elevel < ERROR)
+		what = psprintf("record %lld: %s", (long long) record->number, what);
 	ereport(elevel, (errcode(wordings[problem->status].sqlstate),
 					 problem->field ? errmsg("%s in column \"%s\"", what, problem->field->name)
 									: errmsg("%s", what),
