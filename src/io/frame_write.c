@@ -1,0 +1,150 @@
+/*
+ * frame_write.c
+ *		Joins records into a stream of bytes.
+ */
+#include <string.h>
+
+#include "io/frame_write.h"
+
+#define WRITE_SIZE ((size_t) 128 * 1024)
+
+/* The third byte of an RDW */
+#define SEGMENT_CONTINUES 1
+#define SEGMENT_CONTINUED 2
+
+/* The most data that one RDW may describe. */
+static int
+longest_segment(const ObsFraming *framing)
+{
+	if (framing->format == OBS_BDW)
+		return OBS_MAX_BLOCK_LENGTH - 2 * OBS_DESCRIPTOR_LENGTH;
+	return (framing->little_endian ? UINT16_MAX : OBS_MAX_BLOCK_LENGTH) - OBS_DESCRIPTOR_LENGTH;
+}
+
+int
+obs_frame_writer_limit(const ObsFraming *framing)
+{
+	bool described = framing->format == OBS_RDW || framing->format == OBS_BDW;
+
+	/* A little-endian RDW has no place for the segment's flags. */
+	return described && framing->little_endian ? longest_segment(framing) : OBS_MAX_RECORD_LENGTH;
+}
+
+size_t
+obs_frame_writer_size(const ObsFraming *framing)
+{
+	return WRITE_SIZE + OBS_MAX_BLOCK_LENGTH + framing->record_length + OBS_DESCRIPTOR_LENGTH;
+}
+
+void
+obs_frame_writer_init(ObsFrameWriter *writer, const ObsFraming *framing, void *memory,
+					  ObsWriteFunction write, void *stream)
+{
+	*writer = (ObsFrameWriter){.framing = *framing,
+							   .line_end = obs_usual_line_end(framing),
+							   .write = write,
+							   .stream = stream,
+							   .buffer = memory};
+}
+
+static void
+put_descriptor(const ObsFraming *framing, uint8_t *word, size_t following, unsigned flags)
+{
+	size_t length = following + (framing->includes_self ? OBS_DESCRIPTOR_LENGTH : 0);
+	uint8_t high = (uint8_t) (length >> 8);
+	uint8_t low = (uint8_t) length;
+	const uint8_t big[] = {high, low, (uint8_t) flags, 0};
+	const uint8_t little[] = {0, 0, low, high};
+
+	memcpy(word, framing->little_endian ? little : big, OBS_DESCRIPTOR_LENGTH);
+}
+
+static size_t
+block_size(const ObsFrameWriter *writer)
+{
+	return (size_t) (writer->buffer + writer->filled - writer->block);
+}
+
+static void
+end_block(ObsFrameWriter *writer)
+{
+	if (writer->block != NULL)
+		put_descriptor(&writer->framing, writer->block, block_size(writer) - OBS_DESCRIPTOR_LENGTH,
+					   0);
+	writer->block = NULL;
+}
+
+void
+obs_frame_writer_flush(ObsFrameWriter *writer)
+{
+	end_block(writer);
+	if (writer->filled > 0)
+		writer->write(writer->stream, writer->buffer, writer->filled);
+	writer->filled = 0;
+}
+
+static void
+put_segment(ObsFrameWriter *writer, const uint8_t *data, int length, unsigned flags)
+{
+	size_t size = (size_t) length + OBS_DESCRIPTOR_LENGTH;
+
+	if (writer->block != NULL && block_size(writer) + size > OBS_MAX_BLOCK_LENGTH)
+		end_block(writer);
+	if (writer->block == NULL && writer->filled >= WRITE_SIZE)
+		obs_frame_writer_flush(writer);
+	if (writer->block == NULL && writer->framing.format == OBS_BDW)
+	{
+		writer->block = writer->buffer + writer->filled;
+		writer->filled += OBS_DESCRIPTOR_LENGTH;
+	}
+	put_descriptor(&writer->framing, writer->buffer + writer->filled, length, flags);
+	memcpy(writer->buffer + writer->filled + OBS_DESCRIPTOR_LENGTH, data, length);
+	writer->filled += size;
+}
+
+static void
+put_segments(ObsFrameWriter *writer, const uint8_t *record, int length)
+{
+	int most = longest_segment(&writer->framing);
+	unsigned flags = 0;
+
+	for (; length > most; record += most, length -= most)
+	{
+		put_segment(writer, record, most, flags | SEGMENT_CONTINUES);
+		flags = SEGMENT_CONTINUED;
+	}
+	put_segment(writer, record, length, flags);
+}
+
+void
+obs_frame_writer_put(ObsFrameWriter *writer, const uint8_t *record, int length)
+{
+	if (writer->framing.format == OBS_RDW || writer->framing.format == OBS_BDW)
+	{
+		put_segments(writer, record, length);
+		return;
+	}
+
+	if (writer->filled >= WRITE_SIZE)
+		obs_frame_writer_flush(writer);
+	memcpy(writer->buffer + writer->filled, record, length);
+	writer->filled += length;
+	if (writer->framing.format == OBS_LINES)
+	{
+		if (writer->line_end.carriage_return)
+			writer->buffer[writer->filled++] = '\r';
+		writer->buffer[writer->filled++] = writer->line_end.last;
+	}
+}
+
+int
+obs_find_line_break(const ObsFraming *framing, const uint8_t *record, int length)
+{
+	/* On the first line this would be taken for a byte order mark. */
+	if (framing->utf8 && length >= 3 && memcmp(record, "\xEF\xBB\xBF", 3) == 0)
+		return 0;
+	for (int i = 0; i < length; i++)
+		if (obs_byte_ends_line(framing, record[i]) || record[i] == '\r')
+			return i;
+	return -1;
+}
