@@ -1,0 +1,35 @@
+/*
+ * encode.h
+ *		Rows as the records of a layout, which reads each back as the same row.
+ */
+#ifndef OBS_LAYOUT_ENCODE_H
+#define OBS_LAYOUT_ENCODE_H
+
+#include "access/tupdesc.h"
+
+#include "io/output.h"
+#include "layout/layout.h"
+
+typedef struct ObsEncoder ObsEncoder;
+
+/*
+ * How the layout's records go into a file of this name, which may be NULL. Every record has the
+ * length format->framing.record_length. Raises an error if the layout is one that is read-only.
+ */
+extern void obs_layout_output_format(const ObsLayout *layout, const char *name,
+									 ObsOutputFormat *format);
+
+/*
+ * Matches the columns of "row" to the layout's by name. A stored field with no column is an error.
+ * A constant column must be that constant or NULL, and a column that has a source is passed over.
+ */
+extern ObsEncoder *obs_encoder_create(const ObsLayout *layout, TupleDesc row);
+
+/*
+ * The record, valid until the next call; or an error that names the column. It leaves garbage in
+ * the current memory context.
+ */
+extern const uint8 *obs_encoder_record(ObsEncoder *encoder, const Datum *values,
+									   const bool *isnull);
+
+#endif

@@ -1,0 +1,366 @@
+/*
+ * encode_field.c
+ *		One value as a stored field's bytes: the complete rules.
+ */
+#include "postgres.h"
+
+#include "catalog/pg_type.h"
+#include "mb/pg_wchar.h"
+
+#include "codec/datetime_encode.h"
+#include "codec/float_encode.h"
+#include "layout/decode.h"
+#include "layout/encode_field.h"
+#include "layout/encode_value.h"
+
+static const ObsNumberEncoder number_encoders[OBS_SYNTAX_COUNT] = {
+	[OBS_SYNTAX_BINARY] = obs_binary_encode,	 [OBS_SYNTAX_PACKED] = obs_packed_encode,
+	[OBS_SYNTAX_ZONED] = obs_zoned_encode,		 [OBS_SYNTAX_BCD] = obs_bcd_encode,
+	[OBS_SYNTAX_DECFLOAT] = obs_decfloat_encode,
+};
+
+static int
+capacity(const ObsField *field)
+{
+	return field->length - obs_syntax_prefix(field->syntax);
+}
+
+/* Lays out text or bytes with their length prefix and padding. */
+static ObsRefusal
+put_content(const ObsField *field, const uint8 *content, int length, uint8 *bytes)
+{
+	ObsExtent extent = field->syntax->extent;
+	int prefix = obs_syntax_prefix(field->syntax);
+	int room = capacity(field) - length;
+
+	if (room < 0)
+		return OBS_REFUSE_TOO_LONG;
+	if (room > 0 && extent == OBS_EXTENT_WHOLE)
+		return OBS_REFUSE_TOO_SHORT;
+
+	obs_store_unsigned(extent == OBS_EXTENT_SELF_COUNT	 ? length + prefix
+					   : extent == OBS_EXTENT_UNIT_COUNT ? length / 2
+														 : length,
+					   field->form.little_endian, bytes, prefix);
+	memcpy(bytes + prefix, content, length);
+	if (extent == OBS_EXTENT_BLANK_PADDED)
+		obs_text_fill_blanks(field->charset, bytes + length, room);
+	else
+		memset(bytes + prefix + length, 0, room);
+	return OBS_WRITTEN;
+}
+
+/* The text is in the database's encoding. */
+static ObsRefusal
+put_text(const ObsFieldEncoder *encoder, const char *text, int length, uint8 *bytes)
+{
+	const ObsField *field = encoder->field;
+	const char *utf8 = pg_server_to_any(text, length, PG_UTF8);
+	int utf8_length = utf8 == text ? length : (int) strlen(utf8);
+	int room = capacity(field);
+	uint8 *content = palloc(room + OBS_TEXT_ENCODE_SLACK);
+	int size = obs_byte_map_encode(encoder->map, utf8, utf8_length, content, room);
+	ObsRefusal refusal = OBS_WRITTEN;
+
+	if (size < 0)
+		refusal = obs_text_encode(field->charset, utf8, utf8_length, content, room, &size);
+	if (refusal != OBS_WRITTEN)
+		return refusal;
+	if (field->syntax->extent == OBS_EXTENT_BLANK_PADDED &&
+		obs_text_trim(field->charset, content, size, true) < size)
+		return OBS_REFUSE_TRAILING_BLANK;
+	return put_content(field, content, size, bytes);
+}
+
+/* Drops zeros after the point until the text fits, or there are none. */
+static void
+shorten_fraction(ObsDecimal *value, int excess)
+{
+	for (; excess > 0 && value->scale > 0; excess--, value->scale--)
+	{
+		if (value->ndigits > 0 && value->digits[value->ndigits - 1] != 0)
+			break;
+		value->ndigits -= value->ndigits > 0;
+	}
+}
+
+/* Right-justified where blanks pad the field, and with no point if the places are implied. */
+static ObsRefusal
+put_number_text(const ObsFieldEncoder *encoder, const ObsDecimal *number, uint8 *bytes)
+{
+	const ObsField *field = encoder->field;
+	int room = capacity(field) / field->charset->unit;
+	ObsDecimal value = *number;
+
+	if (value.kind != OBS_FINITE)
+		return OBS_REFUSE_NOT_FINITE;
+	if (field->decimals != 0)
+	{
+		value.scale -= field->decimals;
+		shorten_fraction(&value, PG_INT32_MAX);
+		if (value.scale > 0)
+			return OBS_REFUSE_ROUNDING;
+	}
+
+	char *text = (char *) palloc(room + obs_decimal_text_size(&value)) + room;
+	int length = obs_decimal_format(&value, text);
+
+	if (length > room)
+	{
+		shorten_fraction(&value, length - room);
+		length = obs_decimal_format(&value, text);
+	}
+	if (length > room)
+		return OBS_REFUSE_RANGE;
+	for (; length < room && field->syntax->extent == OBS_EXTENT_BLANK_PADDED; length++)
+		*--text = ' ';
+	return put_text(encoder, text, length, bytes);
+}
+
+static ObsRefusal
+put_float(const ObsField *field, const ObsFloat *value, uint8 *bytes)
+{
+	if (field->ieee)
+		return obs_ieee_float_encode(value, field->form.little_endian, bytes, field->length);
+	return obs_hex_float_encode(value, bytes, field->length);
+}
+
+static ObsRefusal
+put_number(const ObsFieldEncoder *encoder, const ObsDecimal *value, uint8 *bytes)
+{
+	const ObsField *field = encoder->field;
+
+	if (encoder->number != NULL)
+		return encoder->number(value, field->decimals, &field->form, bytes, field->length);
+	if (field->syntax->family == OBS_FAMILY_TEXT)
+		return put_number_text(encoder, value, bytes);
+
+	ObsFloat binary;
+	ObsRefusal refusal = obs_float_from_decimal(value, &binary);
+
+	return refusal != OBS_WRITTEN ? refusal : put_float(field, &binary, bytes);
+}
+
+static ObsRefusal
+put_datetime(const ObsFieldEncoder *encoder, Datum datum, uint8 *bytes)
+{
+	ObsDatetime value;
+	ObsDecimal number;
+	char text[OBS_DATETIME_TEXT_SIZE];
+	int length = 0;
+	ObsRefusal refusal = obs_value_datetime(&encoder->field->type, datum, &value);
+
+	if (refusal == OBS_WRITTEN && encoder->pattern != NULL)
+		refusal = obs_datetime_encode(encoder->pattern, &value, text, &length);
+	if (refusal != OBS_WRITTEN)
+		return refusal;
+	if (encoder->field->syntax->family == OBS_FAMILY_TEXT)
+		return put_text(encoder, text, length, bytes);
+
+	obs_decimal_from_int64(&number, encoder->pattern ? 0 : value.days - OBS_OSB_EPOCH);
+	for (int i = 0; i < length; i++)
+		obs_decimal_push(&number, text[i] - '0');
+	return put_number(encoder, &number, bytes);
+}
+
+static ObsRefusal
+put_value(const ObsFieldEncoder *encoder, Datum datum, uint8 *bytes)
+{
+	const ObsField *field = encoder->field;
+	const ObsType *type = &field->type;
+	ObsFamily family = field->syntax->family;
+
+	if (obs_type_is_datetime(type))
+		return put_datetime(encoder, datum, bytes);
+	if (type->class == OBS_TYPE_BOOLEAN)
+		return put_text(encoder, DatumGetBool(datum) ? "Y" : "N", 1, bytes);
+	if (type->class == OBS_TYPE_FLOAT && field->syntax->id == OBS_SYNTAX_FLOAT)
+	{
+		ObsFloat value;
+
+		obs_float_from_any_double(obs_value_float(type, datum), &value);
+		return put_float(field, &value, bytes);
+	}
+	if (obs_type_is_number(type) || family == OBS_FAMILY_NUMBER || family == OBS_FAMILY_FLOAT)
+	{
+		ObsDecimal value;
+		ObsRefusal refusal = obs_value_decimal(type, datum, false, &value);
+
+		return refusal != OBS_WRITTEN ? refusal : put_number(encoder, &value, bytes);
+	}
+
+	int length;
+	const char *content = obs_value_text(type, datum, &length);
+
+	if (family == OBS_FAMILY_BYTES)
+		return put_content(field, (const uint8 *) content, length, bytes);
+	return put_text(encoder, content, length, bytes);
+}
+
+static ObsRefusal
+read_back(const ObsField *field, Datum datum, const uint8 *bytes)
+{
+	Datum again = 0;
+	bool isnull = false;
+	bool decoded = obs_field_decode(field, bytes, &again, &isnull) == OBS_OK;
+
+	if (decoded && isnull)
+		return OBS_REFUSE_READS_AS_NULL;
+	if (decoded && obs_values_equal(&field->type, datum, &field->type, again))
+		return OBS_WRITTEN;
+	if (field->syntax->family == OBS_FAMILY_TEXT && field->type.class == OBS_TYPE_TEXT)
+		return OBS_REFUSE_CHARACTER;
+	return OBS_REFUSE_READS_DIFFERENTLY;
+}
+
+static bool
+declared_type_reads(const ObsField *declared, const uint8 *bytes)
+{
+	Datum datum = 0;
+	bool isnull = false;
+
+	return obs_field_decode(declared, bytes, &datum, &isnull) == OBS_OK && !isnull &&
+		   obs_type_check(&declared->type, datum, false) == OBS_OK;
+}
+
+static bool
+is_osb_null_string(const ObsField *field, Datum datum)
+{
+	int length = -1;
+
+	if (field->default_nulls && field->syntax->family == OBS_FAMILY_TEXT &&
+		field->type.class == OBS_TYPE_TEXT)
+		(void) obs_value_text(&field->type, datum, &length);
+	return length == 0;
+}
+
+ObsRefusal
+obs_field_encode(const ObsFieldEncoder *encoder, Datum datum, uint8 *bytes)
+{
+	const ObsField *field = encoder->field;
+	const ObsField *declared = encoder->declared;
+	ObsRefusal refusal = OBS_WRITTEN;
+
+	if (encoder->null_bytes != NULL && is_osb_null_string(field, datum))
+	{
+		memcpy(bytes, encoder->null_bytes, field->length);
+		return declared->not_null || obs_type_check(&declared->type, 0, true) != OBS_OK
+				   ? OBS_REFUSE_NOT_NULL
+				   : OBS_WRITTEN;
+	}
+
+	if (encoder->convert_number)
+		refusal = obs_value_convert_number(&encoder->source, &field->type,
+										   field->syntax->id == OBS_SYNTAX_FLOAT, &datum);
+	if (refusal == OBS_WRITTEN)
+		refusal = put_value(encoder, datum, bytes);
+	if (refusal == OBS_WRITTEN)
+		refusal = read_back(field, datum, bytes);
+	if (refusal == OBS_WRITTEN && encoder->check_declared && !declared_type_reads(declared, bytes))
+		refusal = OBS_REFUSE_COLUMN_TYPE;
+	return refusal;
+}
+
+/* How many digits the field holds, whichever they are. */
+static int
+digit_count(const ObsField *field)
+{
+	switch (field->syntax->id)
+	{
+		case OBS_SYNTAX_PACKED:
+			return 2 * field->length - 1;
+		case OBS_SYNTAX_BCD:
+			return 2 * field->length;
+		case OBS_SYNTAX_ZONED:
+			return field->length - obs_sign_is_separate(field->form.sign);
+		default:
+			return (8 * field->length - 1) * 301 / 1000; /* log10(2) */
+	}
+}
+
+static ObsDatetimeFormat *
+fit_pattern(const ObsField *field)
+{
+	ObsDatetimeFormat *fitted = palloc(sizeof(ObsDatetimeFormat));
+
+	if (field->syntax->family == OBS_FAMILY_TEXT)
+		obs_datetime_fit_text(field->datetime, capacity(field) / field->charset->unit, fitted);
+	else
+		obs_datetime_fit_number(field->datetime, digit_count(field),
+								field->syntax->id == OBS_SYNTAX_ZONED, fitted);
+	return fitted;
+}
+
+/* NULL if the field has no null-equivalent, or cannot hold its first. */
+static const uint8 *
+encode_null(const ObsFieldEncoder *encoder)
+{
+	const ObsField *field = encoder->field;
+
+	if (field->nulls.count == 0)
+		return NULL;
+
+	const ObsValue *first = &field->nulls.items[0];
+	uint8 *bytes = palloc0(field->length);
+	ObsRefusal refusal = OBS_WRITTEN;
+	Datum datum;
+	bool isnull = false;
+
+	if (first->kind == OBS_VALUE_BYTES)
+		return first->bytes;
+	if (first->kind == OBS_VALUE_NUMBER)
+		refusal = put_number(encoder, first->number, bytes);
+
+	if (refusal != OBS_WRITTEN || obs_field_decode(field, bytes, &datum, &isnull) != OBS_OK)
+		return NULL;
+	return isnull ? bytes : NULL;
+}
+
+/* Decides how values of the source's type become those of the field. */
+static void
+adapt_to_source(ObsFieldEncoder *encoder, ObsFormat format, Oid typid, int32 typmod)
+{
+	const ObsType *source = &encoder->source;
+	const ObsType *own = &encoder->declared->type;
+	bool other_domain = own->domain != NULL && own->declared != typid;
+
+	if (source->base == own->base && (source->typmod == own->typmod || own->typmod < 0))
+		encoder->check_declared = other_domain;
+	else if (obs_type_is_number(source) && obs_type_is_number(own))
+	{
+		encoder->convert_number = true;
+		encoder->check_declared = other_domain;
+	}
+	else
+	{
+		ObsField *retyped = palloc(sizeof(ObsField));
+
+		*retyped = *encoder->declared;
+		obs_field_retype(retyped, format, typid, typmod, retyped->not_null);
+		encoder->field = retyped;
+		encoder->check_declared =
+			other_domain || source->class != OBS_TYPE_TEXT || own->base != TEXTOID;
+	}
+}
+
+void
+obs_field_encoder_init(ObsFieldEncoder *encoder, const ObsField *field, ObsFormat format, Oid typid,
+					   int32 typmod)
+{
+	*encoder = (ObsFieldEncoder){
+		.field = field, .declared = field, .number = number_encoders[field->syntax->id]};
+	obs_type_init(&encoder->source, typid, typmod);
+	adapt_to_source(encoder, format, typid, typmod);
+
+	if (field->syntax->family == OBS_FAMILY_TEXT)
+	{
+		ObsByteMap *map = palloc(sizeof(ObsByteMap));
+
+		obs_byte_map_build(map, field->charset);
+		encoder->map = map;
+	}
+	if (encoder->field->datetime != NULL)
+		encoder->pattern = fit_pattern(encoder->field);
+	encoder->null_bytes = encode_null(encoder);
+	encoder->shortcut = obs_field_shortcut(encoder);
+}
