@@ -12,6 +12,8 @@
 #include "compat.h"
 #include "fdw/analyze.h"
 #include "fdw/clause.h"
+#include "fdw/copy.h"
+#include "fdw/modify.h"
 #include "fdw/plan.h"
 #include "fdw/scan.h"
 #include "layout/privileges.h"
@@ -34,6 +36,8 @@ _PG_init(void)
 							 "Decodes with vector instructions where the processor has them.", NULL,
 							 &obs_enable_simd, true, PGC_USERSET, 0, NULL, NULL, NULL);
 	MarkGUCPrefixReserved("obs_fdw");
+	obs_modify_init();
+	obs_copy_init();
 }
 
 Datum
@@ -44,6 +48,7 @@ obs_fdw_handler(PG_FUNCTION_ARGS)
 	obs_plan_set_routines(routine);
 	obs_scan_set_routines(routine);
 	obs_analyze_set_routines(routine);
+	obs_modify_set_routines(routine);
 	PG_RETURN_POINTER(routine);
 }
 
