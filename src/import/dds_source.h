@@ -1,0 +1,63 @@
+/*
+ * One DDS source of a physical file, as written: references to other fields
+ * and files are noted here, and followed in dds.c.
+ */
+#ifndef OBS_IMPORT_DDS_SOURCE_H
+#define OBS_IMPORT_DDS_SOURCE_H
+
+#include "import/index.h"
+
+#define OBS_DDS_BLANK (-1)
+
+/* The file itself, its record format or a field, with the keywords that follow it. */
+typedef struct ObsDdsEntry
+{
+	struct ObsDdsEntry *next;
+	ObsImportPlace place;
+	const char *name;
+
+	bool by_reference;
+	int length;		   /* or OBS_DDS_BLANK */
+	int length_change; /* of +n or -n */
+	char type;
+	int decimals; /* or OBS_DDS_BLANK */
+
+	/* From keywords; NULL or 0 without them. */
+	const char *alias;
+	const char *text;
+	const char *heading;
+	const char *date_form;
+	const char *time_form;
+	int float_bytes;
+	int ccsid;
+	bool varying;
+	bool nullable;
+	const char *referred_field;
+	const char *referred_file; /* of REF, FORMAT or REFFLD; "*SRC" for this source */
+
+	/* For dds.c. */
+	int number;
+	bool resolved;
+	bool resolving;
+	bool ccsid_is_the_files;
+} ObsDdsEntry;
+
+typedef struct ObsDdsSource
+{
+	ObsDdsEntry file;
+	ObsDdsEntry record;
+	ObsDdsEntry *fields;
+	ObsNameIndex names;
+} ObsDdsSource;
+
+extern bool obs_dds_source_read(ObsImport *import, const char *member, ObsSlice text,
+								ObsDdsSource *source);
+
+/* Applies an entry's keywords, joined into one line. In dds_keywords.c. */
+extern bool obs_dds_keywords_read(ObsImport *import, ObsImportPlace place, ObsSlice keywords,
+								  ObsDdsEntry *entry);
+
+/* Does the text hold a keyword that changes how bytes are read? */
+extern bool obs_dds_keywords_matter(ObsSlice text);
+
+#endif

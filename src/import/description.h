@@ -1,0 +1,105 @@
+/*
+ * What every kind of layout is parsed into: tables of fields, with names as
+ * the layout spells them and nothing of SQL. Strings are UTF-8.
+ */
+#ifndef OBS_IMPORT_DESCRIPTION_H
+#define OBS_IMPORT_DESCRIPTION_H
+
+#include <stdbool.h>
+
+#define OBS_IMPORT_MAX_DIMENSIONS 6
+
+/* What a field's bytes mean, which decides the column's type. */
+typedef enum ObsImportValue
+{
+	OBS_IMPORT_TEXT,
+	OBS_IMPORT_BYTES,
+	OBS_IMPORT_DECIMAL, /* "digits" digits, moved by "decimals" */
+	OBS_IMPORT_BINARY,	/* whatever "length" bytes hold, moved by "decimals" */
+	OBS_IMPORT_FLOAT,
+	OBS_IMPORT_DECFLOAT,
+	OBS_IMPORT_DATE,
+	OBS_IMPORT_TIME,
+	OBS_IMPORT_TIMESTAMP,
+	OBS_IMPORT_BOOLEAN,
+} ObsImportValue;
+
+/* The named groups around a field, innermost first. */
+typedef struct ObsImportGroup
+{
+	const char *name;
+	const struct ObsImportGroup *outer;
+} ObsImportGroup;
+
+/* Members that bear a column option's name hold its value, or NULL or 0 to leave it out. */
+typedef struct ObsImportField
+{
+	struct ObsImportField *next;
+	const char *name;
+	const char *short_name; /* IBM i's system name, when "name" is an alias */
+	const char *description;
+	const ObsImportGroup *group;
+	int line;
+
+	ObsImportValue value;
+	int digits;
+	int decimals;
+	bool point_is_written; /* so "decimals" shapes the type, and is not implied */
+	bool double_byte;	   /* graphic in the table's CCSID, not UTF-16 */
+	bool nullable;		   /* has a null indicator that only a journal shows */
+
+	const char *syntax; /* NULL for a constant */
+	int offset;
+	int length;
+	const char *sign;
+	const char *datetime_format;
+	const char *null_equivalent;
+	const char *blank_decimal;
+	const char *constant;
+	int ccsid;
+	int field_number; /* 0 where the layout does not show it */
+
+	int dimensions;
+	int occurs[OBS_IMPORT_MAX_DIMENSIONS];
+	int stride[OBS_IMPORT_MAX_DIMENSIONS];
+	const struct ObsImportField *depending_on;
+} ObsImportField;
+
+/* A sentence for the user, and where in the layout it arose. */
+typedef struct ObsImportNote
+{
+	struct ObsImportNote *next;
+	const char *member; /* a copied or referenced source; NULL for the layout itself */
+	int line;			/* 0 if it is about no one line */
+	const char *text;
+} ObsImportNote;
+
+/* What cards say of their file's records. */
+typedef enum ObsImportFraming
+{
+	OBS_IMPORT_UNSTATED,
+	OBS_IMPORT_FIXED,
+	OBS_IMPORT_VARIABLE,
+} ObsImportFraming;
+
+typedef struct ObsImportTable
+{
+	struct ObsImportTable *next;
+	const char *name;		 /* if the layout gives one */
+	const char *record_name; /* the 01 level or record format */
+	const char *description;
+	int record_length;
+	ObsImportFraming framing;
+	const char *character_set; /* OSB's name for it */
+	int suggested_ccsid;	   /* 0 if that name is unknown */
+
+	ObsImportField *fields;
+	ObsImportField *last_field;
+	int field_count;
+
+	ObsImportNote *warnings;
+	int warning_count;		/* more than are listed, if there were many */
+	ObsImportNote *problem; /* if set, only "name" and "next" mean anything */
+} ObsImportTable;
+
+#endif

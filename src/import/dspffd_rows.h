@@ -1,0 +1,56 @@
+/*
+ * The rows of a DSPFFD outfile saved as CSV, with their cells found by the
+ * headings, whatever the separator and the order of the columns.
+ */
+#ifndef OBS_IMPORT_DSPFFD_ROWS_H
+#define OBS_IMPORT_DSPFFD_ROWS_H
+
+#include "import/csv.h"
+
+typedef enum ObsFfdColumn
+{
+	/* Required. */
+	OBS_WHFLDE,
+	OBS_WHFLDT,
+	OBS_WHFOBO,
+	OBS_WHFLDB,
+	OBS_WHFLDP,
+	OBS_WHVARL,
+	/* Optional. */
+	OBS_WHFLDD,
+	OBS_WHFILE,
+	OBS_WHLIB,
+	OBS_WHNAME,
+	OBS_WHRLEN,
+	OBS_WHCSID,
+	OBS_WHFMT,
+	/* A row may end before these, which do not change how bytes are read. */
+	OBS_WHNULL,
+	OBS_WHALIS,
+	OBS_WHFTXT,
+	OBS_WHTEXT,
+	OBS_FFD_COLUMNS
+} ObsFfdColumn;
+
+extern const char *const obs_ffd_headings[OBS_FFD_COLUMNS];
+
+typedef struct ObsFfdRows
+{
+	ObsCsv csv;
+	int position[OBS_FFD_COLUMNS]; /* from 1; 0 if there is no such heading */
+	int width;
+	int least_width;
+} ObsFfdRows;
+
+typedef struct ObsFfdRow
+{
+	ObsImportPlace place;
+	ObsSlice cells[OBS_FFD_COLUMNS]; /* empty where the heading is absent */
+} ObsFfdRow;
+
+extern bool obs_ffd_rows_open(ObsFfdRows *rows, ObsImport *import, ObsSlice text);
+
+/* False after the last row, or if the current table was given a problem. */
+extern bool obs_ffd_rows_next(ObsFfdRows *rows, ObsFfdRow *row);
+
+#endif

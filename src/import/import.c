@@ -1,0 +1,152 @@
+#include "import/import.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#define MAX_WARNINGS 20
+#define LONGEST_NOTE 2048
+#define LONGEST_FILE_NAME 255
+
+void *
+obs_import_allocate(ObsImport *import, size_t size)
+{
+	return import->allocate(import->host, size);
+}
+
+char *
+obs_import_copy(ObsImport *import, ObsSlice slice)
+{
+	char *copy = obs_import_allocate(import, slice.length + 1);
+
+	if (slice.length > 0)
+		memcpy(copy, slice.text, slice.length);
+	return copy;
+}
+
+ObsImportTable *
+obs_import_add_table(ObsImport *import)
+{
+	ObsImportTable *table = OBS_IMPORT_NEW(import, ObsImportTable);
+
+	if (import->last_table != NULL)
+		import->last_table->next = table;
+	else
+		import->tables = table;
+	import->last_table = import->table = table;
+	return table;
+}
+
+ObsImportField *
+obs_import_add_field(ObsImport *import, ObsImportPlace place, const ObsImportField *field)
+{
+	ObsImportTable *table = import->table;
+
+	if (table->field_count == OBS_IMPORT_MAX_FIELDS)
+	{
+		obs_import_problem(import, place,
+						   "There are more than %d fields, the most columns that a table can have. "
+						   "Import the record in parts, from layouts that leave fields unnamed.",
+						   OBS_IMPORT_MAX_FIELDS);
+		return NULL;
+	}
+
+	ObsImportField *copy = OBS_IMPORT_NEW(import, ObsImportField);
+
+	*copy = *field;
+	copy->next = NULL;
+	copy->line = place.member == NULL ? place.line : 0;
+	if (table->last_field != NULL)
+		table->last_field->next = copy;
+	else
+		table->fields = copy;
+	table->last_field = copy;
+	table->field_count++;
+	return copy;
+}
+
+const char *
+obs_import_check_name(const char *name)
+{
+	if (name[0] == '\0' || strcmp(name, ".") == 0)
+		return "the name is empty";
+	if (strpbrk(name, "/\\*?[]") != NULL || strstr(name, "..") != NULL)
+		return "the name holds \"/\", \"..\" or a pattern character";
+	if (strlen(name) > LONGEST_FILE_NAME)
+		return "the name is too long for a file";
+	return NULL;
+}
+
+bool
+obs_import_load(ObsImport *import, ObsImportPlace place, const char *member, int depth,
+				ObsSlice *text)
+{
+	if (depth > OBS_IMPORT_MAX_NESTING)
+		return OBS_IMPORT_FAIL(import, place,
+							   "References are nested more than %d deep. "
+							   "Put the inner definitions in place of a reference.",
+							   OBS_IMPORT_MAX_NESTING);
+	if (++import->sources_loaded > OBS_IMPORT_MAX_SOURCES)
+		return OBS_IMPORT_FAIL(import, place,
+							   "The layout draws in more than %d sources. "
+							   "Put their definitions in place of the references.",
+							   OBS_IMPORT_MAX_SOURCES);
+
+	const char *why = obs_import_check_name(member);
+
+	if (why == NULL)
+		why = import->load(import->host, member, text);
+	if (why != NULL)
+		return OBS_IMPORT_FAIL(import, place, "Cannot read \"%.*s\": %s.",
+							   OBS_QUOTED(obs_slice(member)), why);
+	return true;
+}
+
+static ObsImportNote *make_note(ObsImport *import, ObsImportPlace place, const char *format,
+								va_list arguments) __attribute__((format(printf, 3, 0)));
+
+static ObsImportNote *
+make_note(ObsImport *import, ObsImportPlace place, const char *format, va_list arguments)
+{
+	ObsImportNote *note = OBS_IMPORT_NEW(import, ObsImportNote);
+	char buffer[LONGEST_NOTE] = "";
+	int wanted = vsnprintf(buffer, sizeof(buffer), format, arguments);
+	ObsSlice text = obs_slice(buffer);
+
+	/* A note that was cut must not end in half a character. */
+	if (wanted >= LONGEST_NOTE)
+		while (text.length > 0 && (buffer[text.length - 1] & 0x80) != 0)
+			text.length--;
+	note->member = place.member;
+	note->line = place.line;
+	note->text = obs_import_copy(import, text);
+	return note;
+}
+
+void
+obs_import_problem(ObsImport *import, ObsImportPlace place, const char *format, ...)
+{
+	va_list arguments;
+
+	/* The first one is the cause; any later one follows from it. */
+	if (import->table->problem != NULL)
+		return;
+	va_start(arguments, format);
+	import->table->problem = make_note(import, place, format, arguments);
+	va_end(arguments);
+}
+
+void
+obs_import_warn(ObsImport *import, ObsImportPlace place, const char *format, ...)
+{
+	ObsImportNote **end = &import->table->warnings;
+	va_list arguments;
+
+	if (++import->table->warning_count > MAX_WARNINGS)
+		return;
+	while (*end != NULL)
+		end = &(*end)->next;
+	va_start(arguments, format);
+	*end = make_note(import, place, format, arguments);
+	va_end(arguments);
+}

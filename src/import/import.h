@@ -1,0 +1,93 @@
+/*
+ * The layout parsers, and what they share.
+ *
+ * They know nothing of the server. Memory, other sources and cancellation
+ * come through callbacks, any of which may leave by longjmp: the parsers hold
+ * nothing but that memory, and never free it. Time and memory are linear in
+ * the text, and recursion stops at the limits below.
+ */
+#ifndef OBS_IMPORT_IMPORT_H
+#define OBS_IMPORT_IMPORT_H
+
+#include "import/description.h"
+#include "import/slice.h"
+
+#define OBS_IMPORT_MAX_TEXT ((size_t) 16 * 1024 * 1024) /* a layout and all that it draws in */
+#define OBS_IMPORT_MAX_NESTING 16
+#define OBS_IMPORT_MAX_SOURCES 1000
+#define OBS_IMPORT_MAX_FIELDS 1600
+#define OBS_IMPORT_MAX_RECORD (1024 * 1024)
+
+typedef struct ObsImport
+{
+	/* Zeroed memory, aligned for any type; never NULL. */
+	void *(*allocate)(void *host, size_t size);
+	/* Gives the text of the member beside the layout; returns NULL, or why not as a phrase. */
+	const char *(*load)(void *host, const char *member, ObsSlice *text);
+	/* Called at least once for each line. */
+	void (*poll)(void *host);
+	void *host;
+
+	/* For copybooks: the import option "redefines" or NULL, and whether odo is 'fixed'. */
+	const char *redefines;
+	bool odo_fixed;
+
+	/* The result: at least one table, each with its fields or its problem. */
+	ObsImportTable *tables;
+
+	/* The parsers' own; zero at the start. */
+	ObsImportTable *table; /* the one that fields and notes go to */
+	ObsImportTable *last_table;
+	size_t text_loaded;
+	int sources_loaded;
+} ObsImport;
+
+/* A line of the layout, or of a member that it draws in. */
+typedef struct ObsImportPlace
+{
+	const char *member;
+	int line;
+} ObsImportPlace;
+
+#define OBS_IMPORT_NOWHERE ((ObsImportPlace){NULL, 0})
+
+/* Each takes UTF-8 text and fills import->tables. */
+typedef void (*ObsImportParser)(ObsImport *import, ObsSlice text);
+
+extern void obs_cards_parse(ObsImport *import, ObsSlice text);
+extern void obs_copybook_parse(ObsImport *import, ObsSlice text);
+extern void obs_dds_parse(ObsImport *import, ObsSlice text);
+extern void obs_dspffd_parse(ObsImport *import, ObsSlice text);
+
+/*
+ * Returns why a name may not become part of a path, as a phrase, or NULL if it may.
+ */
+extern const char *obs_import_check_name(const char *name);
+
+/* The rest is for the parsers. A false or NULL result means that the table has its problem. */
+
+#define OBS_IMPORT_NEW(import, type) ((type *) obs_import_allocate((import), sizeof(type)))
+
+extern void *obs_import_allocate(ObsImport *import, size_t size);
+extern char *obs_import_copy(ObsImport *import, ObsSlice slice);
+
+/* Starts a table, and makes it the current one. */
+extern ObsImportTable *obs_import_add_table(ObsImport *import);
+
+/* Appends a copy of the field to the current table. */
+extern ObsImportField *obs_import_add_field(ObsImport *import, ObsImportPlace place,
+											const ObsImportField *field);
+
+/* Loads another source, within the limits; "depth" is 1 for one that the layout itself names. */
+extern bool obs_import_load(ObsImport *import, ObsImportPlace place, const char *member, int depth,
+							ObsSlice *text);
+
+extern void obs_import_problem(ObsImport *import, ObsImportPlace place, const char *format, ...)
+	__attribute__((format(printf, 3, 4)));
+extern void obs_import_warn(ObsImport *import, ObsImportPlace place, const char *format, ...)
+	__attribute__((format(printf, 3, 4)));
+
+/* Records the table's problem and is false, for "return OBS_IMPORT_FAIL(...)". */
+#define OBS_IMPORT_FAIL(...) (obs_import_problem(__VA_ARGS__), false)
+
+#endif

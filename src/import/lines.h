@@ -1,0 +1,28 @@
+/*
+ * A layout's text as lines, freed of what editors and transfers add: a byte
+ * order mark, any kind of line end, a final X'1A', and blanks that only look
+ * like blanks.
+ */
+#ifndef OBS_IMPORT_LINES_H
+#define OBS_IMPORT_LINES_H
+
+#include "import/import.h"
+
+/* May be copied, to read the same lines twice. */
+typedef struct ObsLines
+{
+	ObsImport *import;
+	ObsSlice rest;		  /* lines end in LF here */
+	ObsImportPlace place; /* of the line last returned */
+} ObsLines;
+
+/* Counts the text against the size limit, and refuses control characters. */
+extern bool obs_lines_open(ObsLines *lines, ObsImport *import, const char *member, ObsSlice text);
+
+/* The next line, without its end or trailing blanks; false after the last. */
+extern bool obs_lines_next(ObsLines *lines, ObsSlice *line);
+
+/* For layouts in fixed columns, where nothing says how wide a tab was meant to be. */
+extern bool obs_lines_refuse_tabs(ObsLines *lines, ObsSlice line);
+
+#endif
