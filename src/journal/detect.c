@@ -48,7 +48,7 @@ entry_need(const Search *search, const uint8_t *record)
 	int stated = obs_journal_entry_length(record);
 
 	/* JOENTL may count JONVI at its default length, at its real one, or not at all. */
-	int slack = OBS_JOURNAL_DEFAULT_INDICATORS + 2 * OBS_JOURNAL_PREFIX;
+	int slack = OBS_JOURNAL_USUAL_OVERHEAD + OBS_JOURNAL_PREFIX;
 
 	if (search->type <= 2)
 		return (Need){stated, stated};
@@ -135,13 +135,54 @@ find_stride(const Search *search)
 	return cutting != 0 ? cutting : ragged;
 }
 
+/*
+ * True if the two bytes at "offset" hold JOENTL's length of the data in every record, and are no
+ * field of the data: they come before it, or what they count runs past its end.
+ */
+static bool
+is_length_prefix(const Search *search, int stride, int offset)
+{
+	const ObsJournalGeometry *geometry = search->geometry;
+	int start = offset + OBS_JOURNAL_PREFIX;
+	bool apart = false;
+
+	for (size_t at = 0; at + stride <= search->sample->length; at += stride)
+	{
+		const uint8_t *record = search->sample->data + at;
+		int length = record[offset] << 8 | record[offset + 1];
+
+		if (start + length > stride ||
+			obs_journal_entry_length(record) !=
+				geometry->header_length + OBS_JOURNAL_USUAL_OVERHEAD + length)
+			return false;
+		apart |= length > 0 && start <= geometry->esd_offset;
+		for (int i = geometry->esd_offset + length; length > 0 && i < start + length; i++)
+			apart |= record[i] != 0 && record[i] != 0x40;
+	}
+	return apart;
+}
+
+/* *CALC fits any record length, so nothing else would notice that *VARLEN was left out. */
+static bool
+is_really_varying(const Search *search, int stride)
+{
+	for (int offset = search->geometry->nvi_offset + 1; offset + OBS_JOURNAL_PREFIX < stride;
+		 offset++)
+		if (is_length_prefix(search, stride, offset))
+			return true;
+	return false;
+}
+
 int
 obs_journal_find_record_length(const ObsJournalGeometry *geometry, const ObsSample *sample)
 {
 	Search search = {sample, geometry->type, geometry, geometry->esd_offset + OBS_JOURNAL_CALC_DATA,
 					 geometry->longest_record};
+	int stride = find_stride(&search);
 
-	return find_stride(&search);
+	return geometry->type >= 3 && !geometry->esd_varying && is_really_varying(&search, stride)
+			   ? 0
+			   : stride;
 }
 
 bool

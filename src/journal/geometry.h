@@ -15,6 +15,9 @@
 #define OBS_JOURNAL_MAX_INDICATORS 8000
 #define OBS_JOURNAL_MAX_RECORD 32766
 
+/* What JOENTL counts besides the header and the data, in TYPE3 to 5 with default options */
+#define OBS_JOURNAL_USUAL_OVERHEAD 52
+
 /* An ENTDTALEN or NULLINDLEN as the user typed it. All zero is *OUTFILFMT. */
 typedef struct ObsJournalLength
 {

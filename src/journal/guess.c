@@ -129,8 +129,8 @@ judge_prefix(const Outfile *file, const ObsJournalGeometry *geometry)
 		/* What else JOENTL counts is known only for the default options. */
 		agrees &= entry.data_length < 0
 					  ? rest >= 0
-					  : rest == OBS_JOURNAL_DEFAULT_INDICATORS + OBS_JOURNAL_PREFIX || rest == 0 ||
-							rest == between || rest == between - OBS_JOURNAL_PREFIX;
+					  : rest == OBS_JOURNAL_USUAL_OVERHEAD || rest == 0 || rest == between ||
+							rest == between - OBS_JOURNAL_PREFIX;
 		any_data |= entry.data_kept > 0;
 	}
 	return !any_data ? CONTRADICTED : agrees ? CONFIRMED : ALLOWED;

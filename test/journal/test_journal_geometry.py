@@ -158,6 +158,31 @@ def test_calc_on_an_outfile_that_already_existed(db):
     assert db.column("SELECT * FROM j") == [1, 2, 3, 4, 5, 6]
 
 
+def test_calc_on_varying_data(db):
+    """Read as fixed, every field would be shifted."""
+    for nullindlen in (None, "*VARLEN 500", "*VARLEN 3"):
+        data = Outfile(5, "*VARLEN *CALC", nullindlen).build([*rows(1, 200), Entry("C CM")])
+        assert "'*VARLEN 200'" in failure(db, data, **Outfile(5, "*CALC").options).message_hint
+
+    # A field that happens to hold the image's length is no prefix.
+    form = Outfile(5, "*CALC")
+    db.table("j", IMAGE, form.build([Entry("R PT", row(13))]), **form.options, object="ACCOUNTS")
+    assert db.column("SELECT id FROM j") == [13]
+
+
+def test_a_multiple_of_the_record_length_is_refused(db):
+    """Every record would have a valid header, and hide an entry."""
+    for made, declared in [(Outfile(5), Outfile(5, "*VARLEN 809")), (Outfile(1), Outfile(1, 325)),
+                           (Outfile(3, 20, 3), Outfile(3, 404, 3))]:
+        hint = failure(db, made.build(rows(6)), **declared.options).message_hint
+        assert f"every {len(made.build(rows(1)))} bytes" in hint
+
+    form = Outfile(1, 325)
+    inner = b"\xc1" * 100 + Outfile(1).build(rows(1))
+    db.table("j", NUMBERS, form.build([Entry("U XX", inner)] * 2), **form.options)
+    assert db.column("SELECT * FROM j") == [1, 2]
+
+
 def test_wrong_options_are_refused_with_the_right_ones(db):
     forms = [Outfile(1, 130), Outfile(2), Outfile(3), Outfile(4), Outfile(5),
              Outfile(4, "*VARLEN 100", 8), Outfile(1)]
