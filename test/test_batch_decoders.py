@@ -49,8 +49,8 @@ def random_text_column(chance):
     def field():
         letters = chance.choice(["abcXYZ019 .,~", "aYN ", "aäß \t"])
         content = "".join(chance.choices(letters, k=chance.randint(0, room))).encode(codec)[:room]
-        padding = chance.choices([" ".encode(codec), b"\0"], chance.choice([(1, 0), (0, 1), (1, 1)]),
-                                 k=room - len(content))
+        weights = chance.choice([(1, 0), (0, 1), (1, 1)])
+        padding = chance.choices([" ".encode(codec), b"\0"], weights, k=room - len(content))
         return binary(len(content), 2) * (syntax == "varchar") + content + b"".join(padding)
 
     type_name = chance.choice(["text", "text", f"varchar({limit})", f"char({limit})", "boolean"])
@@ -121,8 +121,9 @@ def test_every_byte_at_every_place(db, simd, ccsid, codec):
 @pytest.mark.parametrize("length", [8, 10, 32])
 def test_numerics_are_byte_for_byte_those_of_numeric_in(db, length):
     chance = random.Random(length)
-    numbers = [0] + [chance.randrange(10 ** digits) * 10 ** chance.randint(0, 2 * length - 1 - digits)
-                     * chance.choice([1, -1]) for digits in range(1, 2 * length) for _ in range(20)]
+    most = 2 * length - 1
+    numbers = [0] + [chance.randrange(10 ** digits) * 10 ** chance.randint(0, most - digits)
+                     * chance.choice([1, -1]) for digits in range(1, most + 1) for _ in range(20)]
     scales = [*range(-9, 10), -63, -60, 59, 60, 61, 63]
     db.table("t", [(f"c{i}", "numeric", {"syntax": "P", "length": length, "offset": 0,
                                          "decimals": scale}) for i, scale in enumerate(scales)]
@@ -135,4 +136,5 @@ def test_numerics_are_byte_for_byte_those_of_numeric_in(db, length):
                                    ("wide", 3, "numeric(200,100)")]:
         texts = [f"{Decimal(f'{number}e{-scale}'):f}" for number in numbers]
         assert db.value(f"SELECT count(*) FROM t WHERE ROW({name})::wrapped *= "
-                        f"ROW((%s::text[])[record_number]::{type_name})::wrapped", texts) == len(numbers)
+                        f"ROW((%s::text[])[record_number]::{type_name})::wrapped",
+                        texts) == len(numbers)

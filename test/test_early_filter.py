@@ -147,7 +147,7 @@ def declare_random_table(db, chance):
         db.write(f"t.{part}", b"".join(record() for _ in range(300)))
     db.table("t", [*columns, ("record_number", "int"), ("file_name", "text")], filename="t.?",
              record_format="rdw" if variable else "fixed", short_records="null")
-    return [(f"c{i}", type_name, constant) for i, (type_name, _, _, constant) in enumerate(made)] + [
+    return [(f"c{i}", column[0], column[3]) for i, column in enumerate(made)] + [
         ("record_number", "int", lambda: chance.choice(["0", "1", "256", "257", "300", "7.5"])),
         ("right(file_name, 1)", "text", lambda: literal(chance.choice("123")))]
 
@@ -162,7 +162,8 @@ def test_same_rows_every_way(db, seed):
     without, parallel = db.connect(), db.connect()
     without.execute("SET obs_fdw.enable_early_filter = off")
     parallel.execute(PARALLEL)
-    rows = "SELECT array_agg(right(file_name, 1) || record_number ORDER BY file_name, record_number)"
+    rows = ("SELECT array_agg(right(file_name, 1) || record_number "
+            "ORDER BY file_name, record_number)")
 
     queries = [f"{rows} FROM TABLE WHERE " + " AND ".join(
         random_condition(chance, *chance.choice(columns)) for _ in range(chance.choice([1, 1, 2])))

@@ -67,7 +67,7 @@ def test_analyze_samples_the_whole_table_evenly(db, name, data, options):
     db.execute("SET default_statistics_target = 10; ANALYZE t")
     assert estimate(db) == 2 * COUNT
     assert estimate(db, "SELECT * FROM t WHERE id < 30000") == pytest.approx(COUNT, rel=0.2)
-    assert db.value("SELECT n_distinct FROM pg_stats WHERE tablename = 't' AND attname = 'amount'") == 10
+    assert db.value("SELECT n_distinct FROM pg_stats WHERE attname = 'amount'") == 10
 
 
 def test_analyze_reads_a_fixed_file_by_position(db):
