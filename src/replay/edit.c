@@ -1,0 +1,287 @@
+/*
+ * edit.c
+ *		A change, or its undoing, in the target's terms: what must be found, and what to write.
+ */
+#include "postgres.h"
+
+#include "catalog/pg_type.h"
+#include "common/shortest_dec.h"
+#include "lib/stringinfo.h"
+#include "utils/builtins.h"
+#include "utils/datum.h"
+
+#include "reader/problem.h"
+#include "replay/edit.h"
+
+static void
+stop_at_column(const ObsEntryId *entry, ObsStop stop, const ObsTargetColumn *column)
+{
+	obs_replay_stop(entry, stop, psprintf("The column is \"%s\".", column->name));
+}
+
+/* A float counts as the shortest decimal that stands for it. */
+static Datum
+as_numeric(const ObsType *type, Datum value)
+{
+	char text[DOUBLE_SHORTEST_DECIMAL_LEN];
+
+	if (type->class == OBS_TYPE_NUMERIC)
+		return value;
+	if (type->base == FLOAT4OID)
+		float_to_shortest_decimal_buf(DatumGetFloat4(value), text);
+	else if (type->base == FLOAT8OID)
+		double_to_shortest_decimal_buf(DatumGetFloat8(value), text);
+	else
+		pg_lltoa(type->base == INT8OID ? DatumGetInt64(value) : DatumGetInt32(value), text);
+	return DirectFunctionCall3(numeric_in, CStringGetDatum(text), ObjectIdGetDatum(InvalidOid),
+							   Int32GetDatum(-1));
+}
+
+/* Decoding gives a float column the nearest value, which the journal's table has not asked for. */
+static bool
+loses_digits(const ObsExport *export, const ObsRecord *record, const ObsTargetColumn *column,
+			 const ObsCell *cell)
+{
+	bool isnull;
+
+	if (column->declared == NULL || cell->isnull)
+		return false;
+
+	Datum declared = obs_export_field(export, record, column->declared, &isnull);
+
+	return !DatumGetBool(DirectFunctionCall2(numeric_eq,
+											 as_numeric(&column->declared->type, declared),
+											 as_numeric(&column->field->type, cell->value)));
+}
+
+/* A row that knows only its relative record number, if the target has a column for that. */
+static ObsCell *
+new_row(const ObsTarget *target, const ObsChange *change)
+{
+	ObsCell *row = palloc0(target->ncolumns * sizeof(ObsCell));
+	ObsDecimal rrn;
+
+	if (!target->by_rrn)
+		return row;
+	if (change->rrn == 0 || change->rrn == OBS_NO_NUMBER)
+		obs_replay_stop(&change->entry.id, OBS_STOP_NO_RRN, NULL);
+
+	ObsCell *cell = &row[target->keys[0]];
+
+	cell->known = true;
+	obs_decimal_from_magnitude(&rrn, change->rrn, false);
+	if (obs_type_from_decimal(&target->rrn_type, &rrn, &cell->value) != OBS_OK ||
+		obs_type_check(&target->rrn_type, cell->value, false) != OBS_OK)
+		stop_at_column(&change->entry.id, OBS_STOP_DOES_NOT_FIT, &target->columns[target->keys[0]]);
+	return row;
+}
+
+/* NULL if the entry has no image. */
+static ObsCell *
+read_row(const ObsTarget *target, ObsExport *export, const ObsChange *change,
+		 const ObsKeptEntry *entry)
+{
+	ObsRecord record;
+	ObsProblem problem;
+	ObsEntryContext context;
+
+	obs_export_fetch(export, entry, &record);
+	if (!record.entry.has_image)
+		return NULL;
+
+	ObsCell *row = new_row(target, change);
+
+	obs_entry_context_push(&context, &entry->id, &entry->id);
+	if (!obs_record_check(export->layout, &record, true, &problem))
+		obs_problem_report(ERROR, export->layout, &record, &problem);
+	for (int i = 0; i < target->ncolumns; i++)
+	{
+		const ObsTargetColumn *column = &target->columns[i];
+		const ObsField *field = column->field;
+
+		if (field == NULL ||
+			(field->origin == OBS_FROM_IMAGE && obs_record_omits(export->layout, &record, field)))
+			continue;
+		row[i].value = obs_export_field(export, &record, field, &row[i].isnull);
+		row[i].known = true;
+		if (loses_digits(export, &record, column, &row[i]))
+			stop_at_column(&entry->id, OBS_STOP_DOES_NOT_FIT, column);
+	}
+	obs_entry_context_pop(&context);
+	return row;
+}
+
+/* Reads the images as the journal has them. Only a delete has no "after". */
+static void
+read_images(const ObsTarget *target, ObsExport *export, const ObsChange *change, ObsEdit *edit)
+{
+	ObsCell *image = read_row(target, export, change, &change->entry);
+
+	if (change->action == OBS_ACTION_DELETE)
+	{
+		edit->kind = OBS_EDIT_DELETE;
+		edit->before = image;
+		return;
+	}
+	if (image == NULL)
+		obs_replay_stop(&edit->first, OBS_STOP_NO_AFTER_IMAGE, NULL);
+	edit->after = image;
+
+	if (obs_change_is_paired(change))
+		edit->before = read_row(target, export, change, &change->before);
+	if (change->action == OBS_ACTION_INSERT)
+		edit->kind = OBS_EDIT_INSERT;
+	else if (change->action == OBS_ACTION_RESTORE && !obs_change_is_paired(change))
+		edit->kind = OBS_EDIT_PUT;
+	else
+		edit->kind = OBS_EDIT_UPDATE;
+}
+
+static void
+reverse(const ObsTarget *target, ObsEdit *edit)
+{
+	ObsCell *old = edit->before;
+
+	edit->before = edit->after;
+	edit->after = old;
+	if (edit->kind != OBS_EDIT_UPDATE)
+	{
+		edit->kind = old ? OBS_EDIT_INSERT : OBS_EDIT_DELETE;
+		return;
+	}
+	for (int i = 0; i < target->ncolumns; i++)
+	{
+		if (edit->before[i].known && !old[i].known)
+			stop_at_column(&edit->first, OBS_STOP_NO_VALUE, &target->columns[i]);
+	}
+}
+
+static void
+require_key(const ObsTarget *target, const ObsEdit *edit, const ObsCell *row)
+{
+	for (int i = 0; row && i < target->nkeys; i++)
+	{
+		int key = target->keys[i];
+
+		if (!row[key].known || row[key].isnull)
+			obs_replay_stop(&edit->first, OBS_STOP_NO_KEY,
+							psprintf("Column \"%s\" is %s.", target->columns[key].name,
+									 row[key].known ? "NULL" : "left out of a minimized image"));
+	}
+}
+
+ObsEdit *
+obs_edit_from_change(const ObsTarget *target, ObsExport *export, const ObsChange *change, bool undo)
+{
+	ObsEdit *edit = palloc(sizeof(ObsEdit));
+
+	*edit = (ObsEdit){
+		.kind = OBS_EDIT_CLEAR, .count = 1, .first = change->entry.id, .last = change->entry.id};
+	if (change->action == OBS_ACTION_CLEAR)
+	{
+		if (undo)
+			obs_replay_stop(&edit->first, OBS_STOP_CLEAR_REMOVED, NULL);
+		return edit;
+	}
+
+	read_images(target, export, change, edit);
+	if (edit->before == NULL && (edit->kind == OBS_EDIT_UPDATE || edit->kind == OBS_EDIT_DELETE))
+	{
+		/* Only a before-image can show that an update has changed the key. */
+		if (undo || !target->by_rrn)
+			obs_replay_stop(&edit->first, OBS_STOP_NO_BEFORE_IMAGE, NULL);
+		edit->before = new_row(target, change);
+	}
+	if (edit->kind == OBS_EDIT_UPDATE)
+		obs_row_complete(target, edit->after, edit->before);
+	if (undo)
+		reverse(target, edit);
+
+	for (int i = 0; edit->before && i < target->ncolumns; i++)
+		edit->before[i].known &= !target->columns[i].describes_entry;
+	require_key(target, edit, edit->before);
+	require_key(target, edit, edit->after);
+	if (edit->kind == OBS_EDIT_INSERT)
+		obs_edit_require_whole(target, edit);
+	return edit;
+}
+
+bool
+obs_edit_changes_key(const ObsTarget *target, const ObsEdit *edit)
+{
+	return edit->kind == OBS_EDIT_UPDATE && !obs_keys_equal(target, edit->before, edit->after);
+}
+
+void
+obs_edit_require_whole(const ObsTarget *target, const ObsEdit *edit)
+{
+	const ObsTargetColumn *column = obs_row_lacks(target, edit->after);
+
+	if (column)
+		stop_at_column(&edit->first, OBS_STOP_NO_VALUE, column);
+}
+
+static void
+pack_row(const ObsTarget *target, const ObsCell *row, StringInfo bytes)
+{
+	for (int i = 0; row && i < target->ncolumns; i++)
+	{
+		const TypeCacheEntry *type = target->columns[i].type;
+
+		appendStringInfoCharMacro(bytes, row[i].known);
+		if (!row[i].known)
+			continue;
+
+		int size =
+			(int) datumEstimateSpace(row[i].value, row[i].isnull, type->typbyval, type->typlen);
+
+		enlargeStringInfo(bytes, size);
+
+		char *end = bytes->data + bytes->len;
+
+		datumSerialize(row[i].value, row[i].isnull, type->typbyval, type->typlen, &end);
+		bytes->len += size;
+	}
+}
+
+char *
+obs_edit_pack(const ObsTarget *target, const ObsEdit *edit, size_t *size)
+{
+	StringInfoData bytes;
+
+	/* The packed pointers say only which rows follow. */
+	initStringInfo(&bytes);
+	appendBinaryStringInfo(&bytes, (const char *) edit, sizeof(ObsEdit));
+	pack_row(target, edit->before, &bytes);
+	pack_row(target, edit->after, &bytes);
+	*size = bytes.len;
+	return bytes.data;
+}
+
+static ObsCell *
+unpack_row(const ObsTarget *target, char **bytes)
+{
+	ObsCell *row = palloc0(target->ncolumns * sizeof(ObsCell));
+
+	for (int i = 0; i < target->ncolumns; i++)
+	{
+		row[i].known = *(*bytes)++;
+		if (row[i].known)
+			row[i].value = datumRestore(bytes, &row[i].isnull);
+	}
+	return row;
+}
+
+ObsEdit *
+obs_edit_unpack(const ObsTarget *target, const char *bytes)
+{
+	ObsEdit *edit = palloc(sizeof(ObsEdit));
+	char *rows = (char *) bytes + sizeof(ObsEdit);
+
+	memcpy(edit, bytes, sizeof(ObsEdit));
+	if (edit->before)
+		edit->before = unpack_row(target, &rows);
+	if (edit->after)
+		edit->after = unpack_row(target, &rows);
+	return edit;
+}

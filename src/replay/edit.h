@@ -1,0 +1,65 @@
+/*
+ * edit.h
+ *		A change, or its undoing, in the target's terms: what must be found, and what to write.
+ */
+#ifndef OBS_REPLAY_EDIT_H
+#define OBS_REPLAY_EDIT_H
+
+#include "replay/row.h"
+#include "replay/timeline.h"
+
+typedef enum ObsEditKind
+{
+	OBS_EDIT_INSERT,
+	OBS_EDIT_UPDATE,
+	OBS_EDIT_PUT, /* an insert, or an update if the row is there */
+	OBS_EDIT_DELETE,
+	OBS_EDIT_CLEAR,
+
+	/* made by folding */
+	OBS_EDIT_VACANCY, /* only checks that there is no such row */
+	OBS_EDIT_ARRIVAL, /* stands in a key's history for an update that gives a row that key */
+} ObsEditKind;
+
+typedef struct ObsEdit
+{
+	ObsEditKind kind;
+	int64 step;	  /* edits are made in this order */
+	int64 clears; /* how many come before it */
+	int64 count;  /* how many changes it stands for */
+	ObsEntryId first;
+	ObsEntryId last;
+
+	/* Either may be NULL. A row always knows its key, which is never NULL. */
+	ObsCell *before;
+	ObsCell *after;
+} ObsEdit;
+
+typedef struct ObsRowCounts
+{
+	int64 inserted;
+	int64 updated;
+	int64 deleted;
+} ObsRowCounts;
+
+/* A row with the key that the edit looks for. */
+static inline const ObsCell *
+obs_edit_key(const ObsEdit *edit)
+{
+	return edit->before ? edit->before : edit->after;
+}
+
+/* Decodes the change's images, or stops the replay. The caller sets step and clears. */
+extern ObsEdit *obs_edit_from_change(const ObsTarget *target, ObsExport *export,
+									 const ObsChange *change, bool undo);
+
+extern bool obs_edit_changes_key(const ObsTarget *target, const ObsEdit *edit);
+
+/* Stops the replay unless the row knows every column. */
+extern void obs_edit_require_whole(const ObsTarget *target, const ObsEdit *edit);
+
+/* Edits pass through sorters as bytes. Both directions allocate in the current memory context. */
+extern char *obs_edit_pack(const ObsTarget *target, const ObsEdit *edit, size_t *size);
+extern ObsEdit *obs_edit_unpack(const ObsTarget *target, const char *bytes);
+
+#endif

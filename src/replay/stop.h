@@ -1,0 +1,78 @@
+/*
+ * stop.h
+ *		Every reason for which a replay stops at an entry, and the words for it.
+ */
+#ifndef OBS_REPLAY_STOP_H
+#define OBS_REPLAY_STOP_H
+
+/* Stands for a header number that is blank, or has overflowed its field. IBM never uses it. */
+#define OBS_NO_NUMBER PG_UINT64_MAX
+
+/* Enough of an entry to name it. */
+typedef struct ObsEntryId
+{
+	const char *file_name;
+	int64 number; /* of the record, from 1 */
+	int64 offset;
+	uint64 sequence;
+	char code;
+	char type[3];
+} ObsEntryId;
+
+typedef enum ObsStop
+{
+	OBS_STOP_NONE,
+
+	/* by the entry's type */
+	OBS_STOP_FILE_CHANGED,
+	OBS_STOP_REORGANIZED,
+	OBS_STOP_REPLACED,
+	OBS_STOP_DELETED,
+	OBS_STOP_RENAMED,
+	OBS_STOP_JOURNALING_ENDED,
+	OBS_STOP_UNKNOWN_TYPE,
+
+	/* by what the journal holds or lacks */
+	OBS_STOP_IGNORED,
+	OBS_STOP_NO_OBJECT,
+	OBS_STOP_SECOND_MEMBER,
+	OBS_STOP_NO_CYCLE_START,
+	OBS_STOP_NO_COMMITS,
+	OBS_STOP_NO_SEQUENCE,
+	OBS_STOP_NO_CYCLE,
+	OBS_STOP_NO_RRN,
+	OBS_STOP_NO_BEFORE_IMAGE,
+	OBS_STOP_NO_AFTER_IMAGE,
+	OBS_STOP_NO_KEY,
+	OBS_STOP_NO_VALUE,
+	OBS_STOP_CLEAR_REMOVED,
+
+	/* by the target */
+	OBS_STOP_DOES_NOT_FIT,
+	OBS_STOP_ROW_EXISTS,
+	OBS_STOP_NO_ROW,
+	OBS_STOP_SEVERAL_ROWS,
+	OBS_STOP_ROW_DIFFERS,
+	OBS_STOP_NOT_WRITTEN,
+} ObsStop;
+
+/* "detail" is a sentence, or NULL. */
+extern void obs_replay_stop(const ObsEntryId *entry, ObsStop stop, const char *detail)
+	__attribute__((noreturn));
+
+/* As "entry 12 (R UP)". */
+extern char *obs_entry_name(const ObsEntryId *entry);
+
+/* Names the entries in hand in errors that others raise: a bad field, a constraint, a trigger. */
+typedef struct ObsEntryContext
+{
+	ErrorContextCallback callback;
+	const ObsEntryId *first;
+	const ObsEntryId *last;
+} ObsEntryContext;
+
+extern void obs_entry_context_push(ObsEntryContext *context, const ObsEntryId *first,
+								   const ObsEntryId *last);
+extern void obs_entry_context_pop(const ObsEntryContext *context);
+
+#endif

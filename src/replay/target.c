@@ -1,0 +1,243 @@
+/*
+ * target.c
+ *		The table that a replay changes: the columns that the journal fills, and what finds a row.
+ */
+#include "postgres.h"
+
+#include "access/sysattr.h"
+#include "access/table.h"
+#include "catalog/pg_constraint.h"
+#include "catalog/pg_inherits.h"
+#include "catalog/pg_type.h"
+#include "miscadmin.h"
+#include "parser/parse_relation.h"
+#include "utils/acl.h"
+#include "utils/builtins.h"
+#include "utils/lsyscache.h"
+#include "utils/rel.h"
+
+#include "layout/privileges.h"
+#include "replay/target.h"
+
+static Relation
+open_table(Oid relid, List **tables)
+{
+	char kind = get_rel_relkind(relid);
+
+	obs_require_select(relid);
+	if (kind != RELKIND_RELATION && kind != RELKIND_PARTITIONED_TABLE)
+		ereport(ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),
+				errmsg("target \"%s\" is not an ordinary table", get_rel_name(relid)));
+
+	/*
+	 * A row is checked and then written, so other writers must wait. A role gets no stronger lock
+	 * here than LOCK TABLE would give it.
+	 */
+	LOCKMODE mode = AccessShareLock;
+
+	if (pg_class_aclcheck(relid, GetUserId(), ACL_UPDATE | ACL_DELETE | ACL_TRUNCATE) ==
+		ACLCHECK_OK)
+		mode = ShareRowExclusiveLock;
+
+	Relation rel = table_open(relid, mode);
+
+	*tables = find_all_inheritors(relid, mode, NULL);
+	return rel;
+}
+
+static ObsTargetColumn *
+add_column(ObsTarget *target, Form_pg_attribute attribute)
+{
+	ObsTargetColumn *column = &target->columns[target->ncolumns++];
+
+	column->name = pstrdup(NameStr(attribute->attname));
+	column->typid = attribute->atttypid;
+	column->collation = attribute->attcollation;
+	column->type = lookup_type_cache(column->typid, TYPECACHE_EQ_OPR_FINFO | TYPECACHE_LT_OPR);
+	column->seldom_set = attribute->attidentity == ATTRIBUTE_IDENTITY_ALWAYS;
+	return column;
+}
+
+/* The field is decoded straight into the target's type, since a cast could round or cut it. */
+static void
+add_field(ObsTarget *target, const ObsLayout *journal, const ObsField *field,
+		  Form_pg_attribute attribute)
+{
+	ObsTargetColumn *column = add_column(target, attribute);
+	Oid typid;
+	int32 typmod;
+	Oid collation;
+
+	column->field = field;
+	column->describes_entry = field->origin != OBS_FROM_IMAGE && field->origin != OBS_FROM_CONSTANT;
+	get_atttypetypmodcoll(journal->relid, field->column + 1, &typid, &typmod, &collation);
+	if (typid == attribute->atttypid &&
+		(typmod == attribute->atttypmod || attribute->atttypmod < 0))
+		return;
+	if (!obs_field_is_stored(field))
+		ereport(
+			ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
+			errmsg("column \"%s\" has different types in the journal and the target", column->name),
+			errhint("Give it the type %s in both.",
+					format_type_with_typemod(attribute->atttypid, attribute->atttypmod)));
+
+	ObsField *retyped = palloc(sizeof(ObsField));
+
+	*retyped = *field;
+	obs_field_retype(retyped, OBS_FORMAT_JOURNAL, attribute->atttypid, attribute->atttypmod, false);
+	column->field = retyped;
+	if (retyped->type.class == OBS_TYPE_FLOAT && obs_type_is_number(&field->type) &&
+		field->type.base != FLOAT4OID && field->array == NULL)
+		column->declared = field;
+}
+
+static Form_pg_attribute
+find_attribute(const ObsTarget *target, const char *name)
+{
+	int number = attnameAttNum(target->rel, name, false);
+
+	return number > 0 ? TupleDescAttr(RelationGetDescr(target->rel), number - 1) : NULL;
+}
+
+static void
+match_columns(ObsTarget *target, const ObsLayout *journal, const char *rrn_column)
+{
+	StringInfoData left_out;
+	bool matched = false;
+
+	initStringInfo(&left_out);
+	for (int i = 0; i < journal->nfields; i++)
+	{
+		const ObsField *field = &journal->fields[i];
+		Form_pg_attribute attribute = find_attribute(target, field->name);
+
+		if (rrn_column && strcmp(field->name, rrn_column) == 0)
+			continue;
+		if (attribute && !attribute->attgenerated)
+		{
+			add_field(target, journal, field, attribute);
+			matched |= field->origin == OBS_FROM_IMAGE;
+		}
+		else if (field->origin == OBS_FROM_IMAGE)
+			appendStringInfo(&left_out, "%s\"%s\"", left_out.len ? ", " : "", field->name);
+	}
+
+	if (!matched)
+		ereport(ERROR, errcode(ERRCODE_UNDEFINED_COLUMN),
+				errmsg("target \"%s\" has none of the image columns of journal \"%s\"",
+					   RelationGetRelationName(target->rel), journal->name),
+				errhint("Image columns are those with a syntax. They are matched by name."));
+	if (left_out.len > 0)
+		ereport(NOTICE, errmsg("columns that target \"%s\" does not take are left out: %s",
+							   RelationGetRelationName(target->rel), left_out.data));
+}
+
+int
+obs_target_find(const ObsTarget *target, const char *name)
+{
+	for (int i = 0; i < target->ncolumns; i++)
+	{
+		if (strcmp(target->columns[i].name, name) == 0)
+			return i;
+	}
+	return -1;
+}
+
+static void
+add_key(ObsTarget *target, const char *name)
+{
+	int index = obs_target_find(target, name);
+
+	if (index < 0 || target->columns[index].describes_entry)
+		ereport(ERROR, errcode(ERRCODE_UNDEFINED_COLUMN),
+				errmsg("key column \"%s\" is not in both the journal's image and the target", name),
+				errhint("Name other columns in \"key\", or the column that holds the relative "
+						"record number in \"rrn_column\"."));
+
+	ObsTargetColumn *column = &target->columns[index];
+
+	if (!OidIsValid(column->type->lt_opr))
+		ereport(ERROR, errcode(ERRCODE_UNDEFINED_FUNCTION),
+				errmsg("key column \"%s\" has type %s, which cannot be sorted", name,
+					   format_type_be(column->typid)));
+	for (int i = 0; i < target->nkeys; i++)
+	{
+		if (target->keys[i] == index)
+			ereport(ERROR, errcode(ERRCODE_DUPLICATE_COLUMN),
+					errmsg("key column \"%s\" is named twice", name));
+	}
+	column->seldom_set = true;
+	target->keys[target->nkeys++] = index;
+}
+
+static void
+add_rrn_column(ObsTarget *target, const ObsLayout *journal, const char *name)
+{
+	Form_pg_attribute attribute = find_attribute(target, name);
+	const ObsField *field = obs_layout_find(journal, name);
+
+	if (attribute == NULL)
+		ereport(ERROR, errcode(ERRCODE_UNDEFINED_COLUMN),
+				errmsg("rrn_column \"%s\" is not a column of target \"%s\"", name,
+					   RelationGetRelationName(target->rel)));
+	if (field && field->origin == OBS_FROM_IMAGE)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("rrn_column \"%s\" is a field of the journaled file", name),
+				errhint("To find rows by a field, name it in \"key\"."));
+
+	obs_type_init(&target->rrn_type, attribute->atttypid, attribute->atttypmod);
+	if (target->rrn_type.class != OBS_TYPE_INTEGER && target->rrn_type.class != OBS_TYPE_NUMERIC)
+		ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
+				errmsg("rrn_column \"%s\" must have an integer type, or numeric", name));
+	add_column(target, attribute);
+	add_key(target, name);
+	target->by_rrn = true;
+}
+
+static List *
+primary_key(Relation rel)
+{
+	Oid constraint;
+	Bitmapset *numbers = get_primary_key_attnos(RelationGetRelid(rel), true, &constraint);
+	List *names = NIL;
+
+	if (numbers == NULL)
+		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+				errmsg("target \"%s\" has no primary key", RelationGetRelationName(rel)),
+				errhint("Say how to find a row, with \"key\" or \"rrn_column\"."));
+	for (int i = bms_next_member(numbers, -1); i >= 0; i = bms_next_member(numbers, i))
+		names = lappend(names, get_attname(RelationGetRelid(rel),
+										   i + FirstLowInvalidHeapAttributeNumber, false));
+	return names;
+}
+
+ObsTarget *
+obs_target_open(Oid relid, const ObsLayout *journal, List *key, const char *rrn_column)
+{
+	ObsTarget *target = palloc0(sizeof(ObsTarget));
+	ListCell *cell;
+
+	if (key != NIL && rrn_column)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("\"key\" and \"rrn_column\" cannot both be given"));
+
+	target->rel = open_table(relid, &target->tables);
+	target->may_show_values = obs_may_see_bytes(journal->relid);
+	target->columns = palloc0((journal->nfields + 1) * sizeof(ObsTargetColumn));
+	target->keys = palloc((journal->nfields + 1) * sizeof(int));
+	match_columns(target, journal, rrn_column);
+
+	if (rrn_column)
+		add_rrn_column(target, journal, rrn_column);
+	else if (key == NIL)
+		key = primary_key(target->rel);
+	foreach(cell, key)
+		add_key(target, lfirst(cell));
+	return target;
+}
+
+void
+obs_target_close(ObsTarget *target)
+{
+	table_close(target->rel, NoLock);
+}

@@ -1,0 +1,95 @@
+/*
+ * ties.c
+ *		What makes the order of writes to different rows of the target matter.
+ */
+#include "postgres.h"
+
+#include "access/genam.h"
+#include "access/sysattr.h"
+#include "access/table.h"
+#include "optimizer/optimizer.h"
+#include "utils/rel.h"
+
+#include "replay/ties.h"
+
+static void
+tie_column(const ObsTarget *target, ObsTies *ties, Relation rel, int number)
+{
+	Form_pg_attribute attribute =
+		number > 0 ? TupleDescAttr(RelationGetDescr(rel), number - 1) : NULL;
+
+	/* The whole row, or a generated column, may depend on any. */
+	if (attribute == NULL || attribute->attgenerated)
+	{
+		memset(ties->columns, true, target->ncolumns * sizeof(bool));
+		return;
+	}
+
+	int index = obs_target_find(target, NameStr(attribute->attname));
+
+	if (index >= 0)
+		ties->columns[index] = true;
+}
+
+static void
+tie_index(const ObsTarget *target, ObsTies *ties, Relation rel, Relation index)
+{
+	Bitmapset *used = NULL;
+
+	if (!index->rd_index->indisunique && !index->rd_index->indisexclusion)
+		return;
+	for (int i = 0; i < index->rd_index->indnkeyatts; i++)
+	{
+		if (index->rd_index->indkey.values[i] != 0)
+			tie_column(target, ties, rel, index->rd_index->indkey.values[i]);
+	}
+	pull_varattnos((Node *) RelationGetIndexExpressions(index), 1, &used);
+	pull_varattnos((Node *) RelationGetIndexPredicate(index), 1, &used);
+	for (int i = bms_next_member(used, -1); i >= 0; i = bms_next_member(used, i))
+		tie_column(target, ties, rel, i + FirstLowInvalidHeapAttributeNumber);
+}
+
+static void
+tie_table(const ObsTarget *target, ObsTies *ties, Relation rel)
+{
+	List *indexes = RelationGetIndexList(rel);
+	ListCell *cell;
+
+	foreach(cell, indexes)
+	{
+		Relation index = index_open(lfirst_oid(cell), AccessShareLock);
+
+		tie_index(target, ties, rel, index);
+		index_close(index, AccessShareLock);
+	}
+
+	List *references = RelationGetFKeyList(rel);
+
+	foreach(cell, references)
+	{
+		const ForeignKeyCacheInfo *reference = lfirst(cell);
+
+		if (!list_member_oid(target->tables, reference->confrelid))
+			continue;
+		ties->refers_to_itself = true;
+		for (int i = 0; i < reference->nkeys; i++)
+			tie_column(target, ties, rel, reference->conkey[i]);
+	}
+	for (int i = 0; rel->trigdesc && i < rel->trigdesc->numtriggers; i++)
+		ties->has_triggers |= !rel->trigdesc->triggers[i].tgisinternal;
+}
+
+void
+obs_ties_find(const ObsTarget *target, ObsTies *ties)
+{
+	ListCell *cell;
+
+	*ties = (ObsTies){.columns = palloc0(target->ncolumns * sizeof(bool))};
+	foreach(cell, target->tables)
+	{
+		Relation rel = table_open(lfirst_oid(cell), NoLock);
+
+		tie_table(target, ties, rel);
+		table_close(rel, NoLock);
+	}
+}

@@ -1,0 +1,19 @@
+/*
+ * ties.h
+ *		What makes the order of writes to different rows of the target matter.
+ */
+#ifndef OBS_REPLAY_TIES_H
+#define OBS_REPLAY_TIES_H
+
+#include "replay/target.h"
+
+typedef struct ObsTies
+{
+	bool *columns; /* for each ObsTargetColumn: a constraint compares it with other rows' */
+	bool refers_to_itself;
+	bool has_triggers; /* other than those of constraints */
+} ObsTies;
+
+extern void obs_ties_find(const ObsTarget *target, ObsTies *ties);
+
+#endif
