@@ -1,0 +1,225 @@
+"""Random jobs on a model of an IBM i file, and the journal that the system would write for them.
+
+The committed table is kept as a database keeps it, from locks and undo lists. It is never worked
+out from the journal, so it shares no reasoning with a replay.
+"""
+
+from __future__ import annotations
+
+import random
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import Any, Iterator, NamedTuple, Optional
+
+from support.outfile import START, Entry
+from support.replaying import OMITTED, Row, entry
+
+
+class Change(NamedTuple):
+    index: int  # of its entry in the journal
+    operation: str
+    rrn: Optional[int]
+    old: Optional[Row]
+    new: Optional[Row]
+
+
+class Effect(NamedTuple):
+    """A commit, or a change outside any transaction, and the committed table after it."""
+    index: int
+    time: datetime
+    changes: list[Change]
+    counts: tuple[int, int, int]
+    table: dict[int, Row]
+
+
+@dataclass
+class Work:
+    """A transaction; with cycle 0, one change outside any."""
+    cycle: int = 0
+    locks: set[tuple[str, Any]] = field(default_factory=set)
+    undo: list[Change] = field(default_factory=list)
+    changes: list[Change] = field(default_factory=list)
+
+
+class System:
+    """Runs jobs until the journal has "length" entries, wherever that leaves them.
+
+    The id and the name of a row are each unique. "images" is "both", "after" or "minimized".
+    "clears" is the share of the pauses between jobs in which the member is cleared.
+    """
+
+    def __init__(self, seed: int, length: int, ids: int = 12, clears: float = 0.3,
+                 images: str = "both", nulls: bool = True) -> None:
+        self.random = random.Random(seed)
+        self.ids, self.clears, self.images, self.nulls = ids, clears, images, nulls
+        self.live: dict[int, Row] = {n: (n, f"N{n}", n) for n in range(1, min(ids // 2, 20))}
+        self.initial = dict(self.live)
+        self.committed = dict(self.live)
+        self.locks: set[tuple[str, Any]] = set()
+        self.sequence, self.time = 0, START
+        self.entries: list[Entry] = []
+        self.effects: list[Effect] = []
+        self.seen: set[str] = set()
+
+        # After each entry, the first that an export would need in order to go on from there.
+        self.restarts: list[int] = []
+        self.unfinished: list[int] = []
+
+        steps = self._run()
+        while len(self.entries) < length:
+            next(steps)
+
+    def table_after(self, count: int) -> dict[int, Row]:
+        """The committed table once so many entries have been written."""
+        done = [effect.table for effect in self.effects if effect.index < count]
+        return done[-1] if done else self.initial
+
+    def _write(self, made: Entry, opens: bool = False, closes: Optional[int] = None) -> int:
+        index = len(self.entries)
+        self.sequence += self.random.choice((1, 1, 1, 4))
+        self.time += timedelta(seconds=self.random.choice((0, 0, 1)))
+        made.fields.update(joseqn=self.sequence, jotstp=self.time)
+        self.entries.append(made)
+        self.seen.add(made.kind)
+        if opens:
+            self.unfinished.append(index)
+        if closes is not None:
+            self.unfinished.remove(closes)
+        self.restarts.append(min([index, *self.unfinished]))
+        return index
+
+    def _take_effect(self, work: Work, cleared: int = 0) -> None:
+        for rrn in {change.rrn for change in work.changes if change.rrn}:
+            self.committed.pop(rrn, None)
+            if rrn in self.live:
+                self.committed[rrn] = self.live[rrn]
+        count = [change.operation for change in work.changes].count
+        self.effects.append(Effect(len(self.entries) - 1, self.time, work.changes,
+                                   (count("insert"), count("update"), count("delete") + cleared),
+                                   dict(self.committed)))
+
+    def _change(self, work: Work, rrn: int, new: Optional[Row], undoing: bool) -> Iterator[None]:
+        """Writes the entries for one row. Other jobs may run between two, but not after the last."""
+        old = self.live.pop(rrn, None)
+        if new:
+            self.live[rrn] = new
+        has_before = self.images != "after" or work.cycle != 0
+        first, image = None, new
+        if old and new:
+            operation, kind, before = "update", "UR" if undoing else "UP", old
+            if self.images == "minimized":
+                before, image = (tuple(OMITTED if a == b else value for a, b, value
+                                       in zip(old, new, row)) for row in (old, new))
+            if has_before:
+                first = self._write(entry("BR" if undoing else "UB", rrn, before,
+                                          joccid=work.cycle), opens=True)
+                yield
+        elif new:
+            operation, kind = "insert", "UR" if undoing else self.random.choice(("PT", "PX"))
+        else:
+            operation, kind, image = "delete", "DR" if undoing else "DL", old if has_before else None
+        index = self._write(entry(kind, rrn, image, joccid=work.cycle), closes=first)
+        work.changes.append(Change(index, operation, rrn, old, new))
+
+    def _invent(self, old: Optional[Row]) -> Row:
+        pick = self.random.randrange
+        name = None if self.nulls and pick(5) == 0 else f"N{pick(2 * self.ids)}"
+        amount = None if self.nulls and pick(5) == 0 else pick(-9999999, 9999999)
+        if old is None:
+            return pick(self.ids), name, amount
+        return (pick(self.ids) if pick(5) == 0 else old[0], name if pick(4) == 0 else old[1],
+                amount)
+
+    def _statement(self, work: Work) -> Iterator[None]:
+        """Changes a row, unless a lock or a duplicate is in the way."""
+        rrn = self.random.randint(1, self.ids)
+        old = self.live.get(rrn)
+        new = None if old and self.random.random() < 0.25 else self._invent(old)
+        needs = {("rrn", rrn)} | {(name, row[i]) for row in (old, new) if row
+                                  for i, name in enumerate(("id", "name")) if row[i] is not None}
+        if needs & (self.locks - work.locks) or new and any(
+                other != rrn and (row[0] == new[0] or new[1] and row[1] == new[1])
+                for other, row in self.live.items()):
+            return
+        work.locks |= needs
+        self.locks |= needs
+        if old and new and old[0] != new[0]:
+            self.seen.add("key change")
+        if not old and rrn in self.initial:
+            self.seen.add("RRN reuse")
+        yield from self._change(work, rrn, new, False)
+        work.undo.append(work.changes[-1])
+
+    def _undo(self, work: Work, mark: int) -> Iterator[None]:
+        while len(work.undo) > mark:
+            change = work.undo.pop()
+            yield from self._change(work, change.rrn, change.old, True)
+            yield
+
+    def _alone(self) -> Iterator[None]:
+        work = Work()
+        yield from self._statement(work)
+        if work.changes:
+            self._take_effect(work)
+        self.locks -= work.locks
+        yield
+
+    def _transaction(self) -> Iterator[None]:
+        start = self._write(Entry("C SC"), opens=True)
+        work = Work(self.sequence)
+        self.entries[start].fields["joccid"] = work.cycle
+        savepoints: list[int] = []
+        for _ in range(self.random.randint(1, 9)):
+            yield
+            choice = self.random.random()
+            if choice < 0.15:
+                savepoints.append(len(work.undo))
+                self._write(Entry("C SB", joccid=work.cycle))
+            elif choice < 0.35 and savepoints:
+                yield from self._undo(work, savepoints[-1])
+                self._write(Entry("C SU", joccid=work.cycle))
+            elif choice < 0.4 and savepoints:
+                savepoints.pop()
+                self._write(Entry("C SQ", joccid=work.cycle))
+            elif choice > 0.9:
+                self._write(Entry("R DL", b"\xff" * 9, joobj="OTHER", joctrr=1, joccid=work.cycle))
+            else:
+                yield from self._statement(work)
+        yield
+        commits = self.random.random() < 0.7
+        if not commits:
+            yield from self._undo(work, 0)
+        self._write(Entry("C CM" if commits else "C RB", joccid=work.cycle), closes=start)
+        if commits:
+            self._take_effect(work)
+        self.locks -= work.locks
+        yield
+
+    def _pause(self) -> Iterator[None]:
+        """What can happen only while no job has the file in use."""
+        if self.random.random() < self.clears:
+            index = self._write(Entry("F CR"))
+            cleared = len(self.live)
+            self.live, self.committed = {}, {}
+            self._take_effect(Work(changes=[Change(index, "truncate", None, None, None)]), cleared)
+            yield
+        if self.random.random() < 0.3:
+            self.sequence = 0
+            self.time += timedelta(seconds=1)
+            self._write(Entry("J PR"))
+            yield
+        self._write(self.random.choice((Entry("F OP"), Entry("U PT", b"\xff", joobj="ACCOUNTS"),
+                                        Entry("F CR", joobj="OTHER"), Entry("C BC"))))
+        yield
+
+    def _run(self) -> Iterator[None]:
+        """Writes at most one entry for each step."""
+        while True:
+            jobs = [self._transaction() if self.random.random() < 0.5 else self._alone()
+                    for _ in range(self.random.randint(1, 16))]
+            while jobs:
+                job = self.random.choice(jobs[:4])
+                if next(job, "ended") == "ended":
+                    jobs.remove(job)
+                yield
+            yield from self._pause()
