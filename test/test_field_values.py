@@ -188,3 +188,11 @@ def test_ieee_floats_are_exact(db, code, type_name):
              float_format="ieee", record_format="fixed")
     assert db.rows("SELECT n, f::float8 FROM t") == [
         (Decimal(value), value) for field in fields for value in struct.unpack(code, field)]
+
+
+@pytest.mark.parametrize("ccsid", range(1250, 1259))
+def test_windows_pages_have_the_euro_sign(db, ccsid):
+    characters = bytes(range(0x80, 0x100)).decode(f"cp{ccsid}", "ignore")
+    data = characters.encode(f"cp{ccsid}")
+    db.table("t", [("v", "text", {"syntax": "C", "length": len(data), "ccsid": ccsid})], data)
+    assert "€" in characters and db.value("SELECT v FROM t") == characters

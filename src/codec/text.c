@@ -4,6 +4,7 @@
  */
 #include "codec/text.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <unicode/ucnv.h>
 #include <unicode/ucnv_cb.h>
@@ -125,6 +126,21 @@ mixed_ccsid_of(int ccsid)
 	return ccsid;
 }
 
+/*
+ * By these numbers ICU means the Windows pages as they were before the euro sign, which would
+ * then read as a control character. IBM i and the files that people have mean today's.
+ */
+static UConverter *
+open_converter(int ccsid, UErrorCode *error)
+{
+	char name[24];
+
+	if (ccsid < 1250 || ccsid > 1258)
+		return ucnv_openCCSID(mixed_ccsid_of(ccsid), UCNV_IBM, error);
+	snprintf(name, sizeof(name), "windows-%d", ccsid);
+	return ucnv_open(name, error);
+}
+
 bool
 obs_charset_open(ObsCharset *charset, int ccsid, bool little_endian, bool graphic)
 {
@@ -133,7 +149,7 @@ obs_charset_open(ObsCharset *charset, int ccsid, bool little_endian, bool graphi
 	memset(charset, 0, sizeof(*charset));
 	charset->ccsid = ccsid;
 	graphic = graphic || mixed_ccsid_of(ccsid) != ccsid;
-	charset->converter = ucnv_openCCSID(mixed_ccsid_of(ccsid), UCNV_IBM, &error);
+	charset->converter = open_converter(ccsid, &error);
 	charset->utf8_converter = ucnv_open("UTF-8", &error);
 	if (U_SUCCESS(error) && classify(charset, little_endian, graphic))
 		return true;
