@@ -1,7 +1,7 @@
 # The targets that docs/development.md describes. Each first installs the packages that it needs.
 
 .PHONY: demo psql test test-oracles test-packages test-sanitize test-valgrind coverage bench
-.PHONY: print-build lint format dist deb
+.PHONY: fuzz print-build lint format dist deb
 
 # The tests to run, as for test/run; by default those of "make test".
 TESTS =
@@ -33,6 +33,10 @@ test-valgrind:
 coverage:
 	@test/setup test coverage
 	test/instrumented coverage $(TESTS)
+
+fuzz:
+	@test/setup fuzz
+	test/fuzz/run $(FUZZ)
 
 bench:
 	@test/setup test
