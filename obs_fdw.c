@@ -13,6 +13,7 @@
 #include "fdw/analyze.h"
 #include "fdw/clause.h"
 #include "fdw/copy.h"
+#include "fdw/import.h"
 #include "fdw/modify.h"
 #include "fdw/plan.h"
 #include "fdw/scan.h"
@@ -49,6 +50,7 @@ obs_fdw_handler(PG_FUNCTION_ARGS)
 	obs_scan_set_routines(routine);
 	obs_analyze_set_routines(routine);
 	obs_modify_set_routines(routine);
+	obs_import_set_routines(routine);
 	PG_RETURN_POINTER(routine);
 }
 

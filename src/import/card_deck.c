@@ -28,14 +28,8 @@ static const struct
 	int longest;
 	int step;
 } syntaxes[] = {
-	{"B", 1, 12, 1},
-	{"P", 1, 16, 1},
-	{"F", 4, 16, 4},
-	{"C", 1, 9999, 1},
-	{"V", 1, 9999, 1},
-	{"W", 4, 9999, 1},
-	{"UN", 2, 9998, 2},
-	{"RD", 5, 9999, 1},
+	{"B", 1, 12, 1},   {"P", 1, 16, 1},	  {"F", 4, 16, 4},	  {"C", 1, 9999, 1},
+	{"V", 1, 9999, 1}, {"W", 4, 9999, 1}, {"UN", 2, 9998, 2}, {"RD", 5, 9999, 1},
 };
 
 static ObsSlice
@@ -50,8 +44,9 @@ require_blank(DeckReader *reader, int column)
 {
 	if (obs_slice_letter(reader->card, column) == ' ')
 		return true;
-	return FAIL(reader, "Column %d should be blank. Check that the card's entries are in their "
-						"columns.",
+	return FAIL(reader,
+				"Column %d should be blank. Check that the card's entries are in their "
+				"columns.",
 				column);
 }
 
@@ -200,7 +195,8 @@ static void
 extend_value(DeckReader *reader, ObsCard *value)
 {
 	ObsSlice part = obs_slice_columns(reader->card, 22, 21 + VALUE_WIDTH);
-	char *text = obs_import_allocate(reader->import, value->tail.length + part.length + VALUE_WIDTH);
+	char *text =
+		obs_import_allocate(reader->import, value->tail.length + part.length + VALUE_WIDTH);
 	size_t length = value->tail.length + part.length;
 
 	if (value->parts > 0)

@@ -16,7 +16,7 @@ typedef struct ObsCard
 	const char *syntax;
 	char semantic_type; /* H only */
 	int length;
-	int decimals; /* -1 if blank */
+	int decimals;  /* -1 if blank */
 	ObsSlice tail; /* I: the table field that it feeds. H: the null-equivalent. V: the text. */
 	int parts;	   /* V: how many cards so far */
 	bool used;	   /* for cards.c */

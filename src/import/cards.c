@@ -11,15 +11,8 @@ static const struct
 	const char *names;
 	int ccsid;
 } character_sets[] = {
-	{"ENGL CDNB", 37},
-	{"DEUT", 273},
-	{"DANS NORS", 277},
-	{"SVEN SUOM", 278},
-	{"ITAL", 280},
-	{"ESPA", 284},
-	{"ENGB", 285},
-	{"FRAN", 297},
-	{"SCHW", 500},
+	{"ENGL CDNB", 37}, {"DEUT", 273}, {"DANS NORS", 277}, {"SVEN SUOM", 278}, {"ITAL", 280},
+	{"ESPA", 284},	   {"ENGB", 285}, {"FRAN", 297},	  {"SCHW", 500},
 };
 
 static bool
@@ -135,8 +128,10 @@ add_stored(ObsImport *import, ObsSlice name, const ObsCard *stored, const ObsCar
 
 	field.name = obs_import_copy(import, name);
 	field.offset = import->table->record_length;
-	apply_semantic_type(import, stored, (meaning != NULL ? meaning : stored)->semantic_type, &field);
-	if (meaning != NULL && is_syntax(stored, "P B") && stored->decimals < 0 && meaning->decimals > 0)
+	apply_semantic_type(import, stored, (meaning != NULL ? meaning : stored)->semantic_type,
+						&field);
+	if (meaning != NULL && is_syntax(stored, "P B") && stored->decimals < 0 &&
+		meaning->decimals > 0)
 		return OBS_IMPORT_FAIL(import, stored->place,
 							   "The table gives %s %d decimals and the I card gives none, which "
 							   "leaves its scale uncertain. State them in columns 54-55.",

@@ -149,9 +149,8 @@ read_keyword(const Keyword *keyword, ObsDdsEntry *entry)
 	else if (obs_slice_in(name, WITH_EFFECT " ALIAS"))
 	{
 		if (!apply_keyword(keyword, entry))
-			return OBS_IMPORT_FAIL(keyword->import, keyword->place,
-								   "%.*s(%.*s) is not valid here.", OBS_QUOTED(name),
-								   OBS_QUOTED(keyword->arguments));
+			return OBS_IMPORT_FAIL(keyword->import, keyword->place, "%.*s(%.*s) is not valid here.",
+								   OBS_QUOTED(name), OBS_QUOTED(keyword->arguments));
 	}
 	else if (obs_slice_in(name, OF_LOGICAL_FILES))
 		return OBS_IMPORT_FAIL(keyword->import, keyword->place,

@@ -81,7 +81,8 @@ read_length(SourceReader *reader, ObsDdsEntry *field)
 		return true;
 	}
 	if (!obs_slice_number(length, &field->length))
-		return FAIL(reader, "Columns 30-34 should hold a length, not \"%.*s\".", OBS_QUOTED(length));
+		return FAIL(reader, "Columns 30-34 should hold a length, not \"%.*s\".",
+					OBS_QUOTED(length));
 	return true;
 }
 
@@ -93,7 +94,8 @@ read_field(SourceReader *reader, ObsSlice name)
 	char reference = obs_slice_letter(reader->line, 29);
 
 	if (reader->source->record.name == NULL)
-		return FAIL(reader, "A field comes before the record format, the line with R in column 17.");
+		return FAIL(reader,
+					"A field comes before the record format, the line with R in column 17.");
 	if (reference != ' ' && reference != 'R')
 		return FAIL(reader, "Column 29 should be R or blank. A name has at most 10 characters.");
 	field->place = reader->lines.place;
@@ -166,8 +168,8 @@ read_keywords(SourceReader *reader)
 
 	for (;;)
 	{
-		ObsSlice part = obs_slice_trim_end(
-			obs_slice_columns(reader->line, FIRST_KEYWORD_COLUMN, LAST_COLUMN));
+		ObsSlice part =
+			obs_slice_trim_end(obs_slice_columns(reader->line, FIRST_KEYWORD_COLUMN, LAST_COLUMN));
 		bool marked = obs_slice_ends(part, '+') || obs_slice_ends(part, '-');
 
 		if (skip_blanks)

@@ -148,11 +148,12 @@ obs_ibmi_add_field(ObsImport *import, const ObsIbmiField *source, int offset, in
 		return OBS_IMPORT_FAIL(import, source->place, "%.*s has type %c, which cannot be varying.",
 							   OBS_QUOTED(name), source->type);
 	if (!(is_string ? describe_string(import, source, &field) : describe_fixed(source, &field)))
-		return OBS_IMPORT_FAIL(import, source->place,
-							   "%.*s cannot have type %c with %d bytes, %d digits and %d decimals%s%s.",
-							   OBS_QUOTED(name), source->type, source->bytes, source->digits,
-							   source->decimals, field.datetime_format != NULL ? " as " : "",
-							   field.datetime_format != NULL ? field.datetime_format : "");
+		return OBS_IMPORT_FAIL(
+			import, source->place,
+			"%.*s cannot have type %c with %d bytes, %d digits and %d decimals%s%s.",
+			OBS_QUOTED(name), source->type, source->bytes, source->digits, source->decimals,
+			field.datetime_format != NULL ? " as " : "",
+			field.datetime_format != NULL ? field.datetime_format : "");
 	if (source->bytes > OBS_IBMI_MAX_RECORD - offset)
 		return OBS_IMPORT_FAIL(import, source->place,
 							   "%.*s ends past byte %d, the longest record that IBM i has. Check "

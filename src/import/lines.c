@@ -13,9 +13,9 @@ static const struct
 	{"\r", '\n'},
 	{"\xC2\x85", '\n'}, /* EBCDIC's NL */
 	{"\f", ' '},
-	{"\xC2\xA0", ' '},	   /* no-break space, from a web page or a word processor */
-	{"\xE2\x80\xAF", ' '}, /* narrow no-break space */
-	{"\xE3\x80\x80", ' '}, /* double-byte blank */
+	{"\xC2\xA0", ' '},		/* no-break space, from a web page or a word processor */
+	{"\xE2\x80\xAF", ' '},	/* narrow no-break space */
+	{"\xE3\x80\x80", ' '},	/* double-byte blank */
 	{"\xEF\xBB\xBF", '\0'}, /* byte order mark */
 	{"\xE2\x80\x8B", '\0'}, /* zero-width space */
 };

@@ -1,0 +1,294 @@
+/*
+ * import.c
+ *		IMPORT FOREIGN SCHEMA and obs_ddl(): layouts as CREATE FOREIGN TABLE statements.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+#include "utils/builtins.h"
+#include "utils/hsearch.h"
+#include "utils/jsonb.h"
+#include "utils/memutils.h"
+
+#include "compat.h"
+#include "fdw/import.h"
+#include "fdw/import_draft.h"
+#include "fdw/import_source.h"
+#include "io/file.h"
+#include "layout/privileges.h"
+
+PG_FUNCTION_INFO_V1(obs_ddl);
+
+/* What outlasts the parsing of each layout. */
+typedef struct Outcome
+{
+	MemoryContext memory;
+	const ObsImportRequest *request;
+	ImportForeignSchemaStmt *statement; /* NULL for obs_ddl */
+	HTAB *tables;						/* of Origin */
+	List *commands;
+	List *messages;
+	List *problems;
+	List *unnamed_problems; /* of layouts that were left out, though nobody knows what they hold */
+} Outcome;
+
+typedef struct Origin
+{
+	char table[NAMEDATALEN];
+	const char *path;
+} Origin;
+
+static Outcome
+begin_outcome(const ObsImportRequest *request, ImportForeignSchemaStmt *statement)
+{
+	HASHCTL control = {
+		.keysize = NAMEDATALEN, .entrysize = sizeof(Origin), .hcxt = CurrentMemoryContext};
+
+	return (Outcome){CurrentMemoryContext, request, statement,
+					 hash_create("obs_fdw imported tables", 64, &control,
+								 HASH_ELEM | HASH_STRINGS | HASH_CONTEXT)};
+}
+
+static void
+keep_text(const Outcome *outcome, List **list, const char *text)
+{
+	MemoryContext caller = MemoryContextSwitchTo(outcome->memory);
+
+	*list = lappend(*list, pstrdup(text));
+	MemoryContextSwitchTo(caller);
+}
+
+static void
+keep_table(Outcome *outcome, const ObsDraft *draft)
+{
+	StringInfoData sql;
+	ListCell *cell;
+
+	initStringInfo(&sql);
+	obs_draft_write_create(draft, &sql);
+	if (outcome->statement == NULL)
+	{
+		appendStringInfoString(&sql, ";\n");
+		obs_draft_write_comments(draft, &sql);
+	}
+	keep_text(outcome, &outcome->commands, sql.data);
+
+	MemoryContext caller = MemoryContextSwitchTo(outcome->memory);
+
+	foreach(cell, draft->messages)
+	{
+		const ObsDraftMessage *message = lfirst(cell);
+		ObsDraftMessage *copy = palloc(sizeof(ObsDraftMessage));
+
+		*copy = (ObsDraftMessage){message->level, pstrdup(message->text)};
+		outcome->messages = lappend(outcome->messages, copy);
+	}
+	MemoryContextSwitchTo(caller);
+}
+
+static void
+claim_name(Outcome *outcome, ObsDraft *draft)
+{
+	bool taken;
+	Origin *origin = hash_search(outcome->tables, draft->name, HASH_ENTER, &taken);
+
+	if (!taken)
+		origin->path = draft->path;
+	else if (outcome->request->table != NULL)
+		ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+						errmsg("the option \"table\" names one table, but there are several"),
+						errhint("Leave it out, and choose tables with LIMIT TO.")));
+	else
+		obs_draft_fail(draft, 0,
+					   psprintf("%s describes another table of that name. Import them one at a "
+								"time.",
+								origin->path == draft->path ? "The layout"
+															: obs_draft_path_text(origin->path)));
+}
+
+static void
+add_table(Outcome *outcome, ObsDraft *draft)
+{
+	if (outcome->statement != NULL &&
+		!IsImportableForeignTable(draft->name != NULL ? draft->name : "", outcome->statement))
+	{
+		if (draft->problem && !draft->table->name && outcome->request->kind->names_tables)
+			keep_text(outcome, &outcome->unnamed_problems, draft->problem);
+		return;
+	}
+	if (draft->name != NULL)
+		claim_name(outcome, draft);
+	obs_draft_complete(draft);
+	if (draft->problem != NULL)
+		keep_text(outcome, &outcome->problems, draft->problem);
+	else
+		keep_table(outcome, draft);
+}
+
+static void
+add_tables(Outcome *outcome, const char *path, const ObsImportTable *table)
+{
+	MemoryContext scratch =
+		AllocSetContextCreate(CurrentMemoryContext, "obs_fdw draft", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext caller = MemoryContextSwitchTo(scratch);
+
+	for (; table != NULL; table = table->next)
+	{
+		CHECK_FOR_INTERRUPTS();
+		add_table(outcome, obs_draft_begin(outcome->request, path, table));
+		MemoryContextReset(scratch);
+	}
+	MemoryContextSwitchTo(caller);
+	MemoryContextDelete(scratch);
+}
+
+static char *
+join_lines(List *texts)
+{
+	StringInfoData result;
+	ListCell *cell;
+
+	initStringInfo(&result);
+	foreach(cell, texts)
+		appendStringInfo(&result, "%s%s", result.len > 0 ? "\n" : "", (char *) lfirst(cell));
+	return result.data;
+}
+
+static void
+report(const Outcome *outcome)
+{
+	int count = list_length(outcome->problems);
+	bool some_are_good = outcome->statement != NULL && outcome->commands != NIL;
+	ListCell *cell;
+
+	if (count > 0)
+		ereport(
+			ERROR,
+			(errcode(ERRCODE_INVALID_TABLE_DEFINITION),
+			 errmsg_plural("%d layout cannot be imported", "%d layouts cannot be imported", count,
+						   count),
+			 errdetail_internal("%s", join_lines(outcome->problems)),
+			 some_are_good ? errhint("To import the others, list these tables in EXCEPT.") : 0));
+	foreach(cell, outcome->messages)
+	{
+		const ObsDraftMessage *message = lfirst(cell);
+
+		ereport(message->level, (errmsg_internal("%s", message->text)));
+	}
+}
+
+/* A table that was asked for and not found may be in a layout too damaged to show its name. */
+static void
+check_limit(Outcome *outcome)
+{
+	ListCell *cell;
+
+	if (outcome->statement->list_type != FDW_IMPORT_SCHEMA_LIMIT_TO)
+		return;
+	foreach(cell, outcome->statement->table_list)
+	{
+		const char *name = lfirst_node(RangeVar, cell)->relname;
+
+		if (hash_search(outcome->tables, name, HASH_FIND, NULL) != NULL)
+			continue;
+		ereport(WARNING, (errmsg("no layout describes a table named \"%s\"", name)));
+		outcome->problems = list_concat(outcome->problems, outcome->unnamed_problems);
+		outcome->unnamed_problems = NIL;
+	}
+}
+
+static List *
+obsImportForeignSchema(ImportForeignSchemaStmt *statement, Oid server)
+{
+	/* An import's options never reach the validator. */
+	obs_require_read_role("import a layout file");
+
+	ObsImportRequest *request =
+		obs_import_request(statement->remote_schema, GetForeignServer(server), statement->options);
+
+	if (request->layout == NULL)
+		ereport(ERROR, (errcode(ERRCODE_FDW_OPTION_NAME_NOT_FOUND),
+						errmsg("an import needs the option \"layout\""),
+						errhint("Give the path of a layout file, or a pattern for many.")));
+
+	Outcome outcome = begin_outcome(request, statement);
+	ObsImportFolder *folder = obs_import_folder_create();
+	MemoryContext scratch =
+		AllocSetContextCreate(CurrentMemoryContext, "obs_fdw layout", ALLOCSET_DEFAULT_SIZES);
+	List *files = obs_file_expand(request->layout, false);
+	ListCell *cell;
+
+	foreach(cell, files)
+	{
+		const char *path = ((ObsFileName *) lfirst(cell))->name;
+
+		MemoryContextSwitchTo(scratch);
+		add_tables(&outcome, path, obs_import_parse_file(request, folder, path));
+		MemoryContextSwitchTo(outcome.memory);
+		MemoryContextReset(scratch);
+	}
+	check_limit(&outcome);
+	report(&outcome);
+	return outcome.commands;
+}
+
+void
+obs_import_set_routines(FdwRoutine *routine)
+{
+	routine->ImportForeignSchema = obsImportForeignSchema;
+}
+
+static const char *
+json_option_text(const char *name, const JsonbValue *value)
+{
+	if (strcmp(name, "layout") == 0 || strcmp(name, "layout_ccsid") == 0)
+		ereport(ERROR,
+				(errcode(ERRCODE_FDW_INVALID_OPTION_NAME), errmsg("invalid option \"%s\"", name),
+				 errhint("obs_ddl takes the layout's text, and opens no file.")));
+	if (value->type == jbvString)
+		return pnstrdup(value->val.string.val, value->val.string.len);
+	if (value->type == jbvBool)
+		return value->val.boolean ? "true" : "false";
+	if (value->type != jbvNumeric)
+		ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+						errmsg("option \"%s\" must be a string, a number or a boolean", name)));
+	return DatumGetCString(DirectFunctionCall1(numeric_out, NumericGetDatum(value->val.numeric)));
+}
+
+static List *
+json_options(Jsonb *json)
+{
+	JsonbIterator *iterator = JsonbIteratorInit(&json->root);
+	JsonbIteratorToken token;
+	JsonbValue value;
+	List *options = NIL;
+
+	if (!JB_ROOT_IS_OBJECT(json))
+		ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+						errmsg("the options must be a JSON object")));
+	while ((token = JsonbIteratorNext(&iterator, &value, true)) != WJB_DONE)
+		if (token == WJB_KEY)
+		{
+			char *name = pnstrdup(value.val.string.val, value.val.string.len);
+
+			(void) JsonbIteratorNext(&iterator, &value, true);
+			obs_import_add_option(&options, name, json_option_text(name, &value));
+		}
+	return options;
+}
+
+/* Needs no privilege: it opens no file, and only returns text. */
+Datum
+obs_ddl(PG_FUNCTION_ARGS)
+{
+	ObsImportRequest *request =
+		obs_import_request(text_to_cstring(PG_GETARG_TEXT_PP(0)),
+						   GetForeignServerByName(NameStr(*PG_GETARG_NAME(2)), false),
+						   json_options(PG_GETARG_JSONB_P(3)));
+	Outcome outcome = begin_outcome(request, NULL);
+
+	add_tables(&outcome, NULL,
+			   obs_import_parse_text(request, text_to_cstring(PG_GETARG_TEXT_PP(1))));
+	report(&outcome);
+	PG_RETURN_TEXT_P(cstring_to_text(join_lines(outcome.commands)));
+}

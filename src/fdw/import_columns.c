@@ -1,0 +1,317 @@
+/*
+ * import_columns.c
+ *		An imported table's columns: their types and options.
+ */
+#include "postgres.h"
+
+#include <math.h>
+
+#include "access/htup_details.h"
+#include "commands/defrem.h"
+
+#include "fdw/import_draft.h"
+#include "journal/header.h"
+#include "layout/charset.h"
+
+static ObsDraftColumn *
+add_column(ObsDraft *draft, const ObsImportField *field, const char *type, const char *comment)
+{
+	ObsDraftColumn *column = palloc0(sizeof(ObsDraftColumn));
+
+	*column = (ObsDraftColumn){.field = field, .type = type, .comment = comment};
+	draft->columns = lappend(draft->columns, column);
+	return column;
+}
+
+static void
+add_source(ObsDraft *draft, const char *source, const char *type, const char *comment)
+{
+	add_column(draft, NULL, type, comment)->source = source;
+}
+
+static void
+add_header_columns(ObsDraft *draft)
+{
+	const ObsOptions *options = &draft->request->options;
+	int type = options->outfilfmt;
+	bool dates_unknown = type <= 2 && options->job_date_format == OBS_UNSET;
+	ObsHeaderField header;
+
+	for (int i = 0; obs_journal_header_field(type, i, &header); i++)
+	{
+		/* With no job_date_format, these would make SELECT * an error. */
+		if (dates_unknown && header.kind == OBS_HEADER_DATE)
+			header.sql_type = "text";
+		if (!dates_unknown || header.kind != OBS_HEADER_TIMESTAMP)
+			add_source(draft, header.name, header.sql_type, header.description);
+	}
+	if (type > 2)
+		add_source(draft, "jonvi", "text", "Null indicators");
+	add_source(draft, "joesd", "bytea", "Data of the entry");
+	add_source(draft, "entry_description", "text", "What the code and type mean");
+	if (type > 2)
+		add_source(draft, "omitted_columns", "text[]", "Columns that a minimized image left out");
+}
+
+static const char *
+decimal_type(int digits, int decimals)
+{
+	if (decimals > 0)
+		return psprintf("numeric(%d,%d)", Max(digits, decimals), decimals);
+	digits -= decimals;
+	return digits <= 4	  ? "smallint"
+		   : digits <= 9  ? "integer"
+		   : digits <= 18 ? "bigint"
+						  : psprintf("numeric(%d,0)", digits);
+}
+
+static const char *
+binary_type(const ObsImportField *field)
+{
+	int bits = 8 * field->length - (field->sign == NULL || strcmp(field->sign, "unsigned") != 0);
+
+	if (field->decimals != 0 || bits >= 64)
+		return decimal_type((int) ceil(bits * log10(2)), field->decimals);
+	return bits < 16 ? "smallint" : bits < 32 ? "integer" : "bigint";
+}
+
+/* Even a short hex float goes past the range of real, and a long one has twice double's digits. */
+static const char *
+float_type(const ObsImportField *field, const ObsOptions *options)
+{
+	bool ieee = options->ieee_floats == OBS_UNSET ? options->format == OBS_FORMAT_JOURNAL
+												  : options->ieee_floats;
+
+	if (field->length > 8)
+		return "numeric";
+	return ieee && field->length == 4 ? "real" : "double precision";
+}
+
+static const char *
+element_type(const ObsImportField *field, const ObsOptions *options)
+{
+	switch (field->value)
+	{
+		case OBS_IMPORT_DECIMAL:
+			return decimal_type(field->digits, field->decimals);
+		case OBS_IMPORT_BINARY:
+			return binary_type(field);
+		case OBS_IMPORT_FLOAT:
+			return float_type(field, options);
+		case OBS_IMPORT_DECFLOAT:
+			return "numeric";
+		case OBS_IMPORT_BYTES:
+			return "bytea";
+		case OBS_IMPORT_DATE:
+			return "date";
+		case OBS_IMPORT_TIME:
+			return "time";
+		case OBS_IMPORT_TIMESTAMP:
+			return "timestamp";
+		case OBS_IMPORT_BOOLEAN:
+			return "boolean";
+		case OBS_IMPORT_TEXT:
+			break;
+	}
+	return "text";
+}
+
+static void
+add_field_column(ObsDraft *draft, const ObsImportField *field)
+{
+	const char *type = element_type(field, &draft->request->options);
+
+	for (int i = 0; i < field->dimensions; i++)
+		type = psprintf("%s[]", type);
+	add_column(draft, field, type, field->description ? obs_draft_text(field->description) : NULL);
+}
+
+static void
+set_text(ObsDraftColumn *column, const char *option, const char *value)
+{
+	if (value != NULL)
+		obs_import_add_option(&column->options, option, value);
+}
+
+static void
+set_numbers(ObsDraftColumn *column, const char *option, const int *numbers, int count)
+{
+	StringInfoData list;
+
+	if (count == 0)
+		return;
+	initStringInfo(&list);
+	for (int i = 0; i < count; i++)
+		appendStringInfo(&list, "%s%d", i > 0 ? "," : "", numbers[i]);
+	set_text(column, option, list.data);
+}
+
+static void
+set_number(ObsDraftColumn *column, const char *option, int number)
+{
+	set_numbers(column, option, &number, 1);
+}
+
+static void
+set_constant(ObsDraft *draft, ObsDraftColumn *column)
+{
+	const char *utf8 = column->field->constant;
+	char *text;
+	int length;
+
+	if (obs_charset_to_server(obs_charset_get(OBS_CCSID_UTF8, false, false), (const uint8 *) utf8,
+							  (int) strlen(utf8), false, &text, &length) == OBS_OK)
+		set_text(column, "constant", text);
+	else
+		obs_draft_fail(draft, column->field->line,
+					   "The value has a character that the database's encoding lacks.");
+}
+
+static void
+set_ccsid(ObsDraft *draft, ObsDraftColumn *column)
+{
+	const ObsImportField *field = column->field;
+	int ccsid = field->double_byte ? draft->ccsid : field->ccsid;
+	bool graphic = strstr(field->syntax, "graphic") != NULL;
+	ObsCharset charset;
+
+	if (ccsid == 0)
+		return;
+	set_number(column, "ccsid", ccsid);
+	if (!obs_charset_open(&charset, ccsid, false, graphic))
+	{
+		obs_draft_fail(draft, field->line,
+					   psprintf("%s has CCSID %d, which is not supported. Change it in the layout.",
+								obs_draft_text(field->name), ccsid));
+		return;
+	}
+
+	bool fits = !graphic || charset.unit == 2;
+
+	obs_charset_close(&charset);
+	if (!fits)
+		obs_draft_fail(draft, field->line,
+					   psprintf("%s is double-byte text, and CCSID %d has none. %s",
+								obs_draft_text(field->name), ccsid,
+								field->double_byte
+									? "Set the option ccsid to the file's mixed CCSID, such as 930."
+									: "Change it in the layout."));
+}
+
+static const char *
+column_name_of(const ObsDraft *draft, const ObsImportField *field)
+{
+	ListCell *cell;
+
+	foreach(cell, draft->columns)
+		if (((ObsDraftColumn *) lfirst(cell))->field == field)
+			return ((ObsDraftColumn *) lfirst(cell))->name;
+	elog(ERROR, "an array's count is not among its table's fields");
+}
+
+static void
+set_storage(ObsDraft *draft, ObsDraftColumn *column)
+{
+	const ObsImportField *field = column->field;
+
+	set_text(column, "syntax", field->syntax);
+	set_number(column, "offset", field->offset);
+	set_number(column, "length", field->length);
+	if ((field->value == OBS_IMPORT_DECIMAL || field->value == OBS_IMPORT_BINARY) &&
+		!field->point_is_written)
+		set_number(column, "decimals", field->decimals);
+	set_text(column, "sign", field->sign);
+	set_text(column, "datetime_format", field->datetime_format);
+	set_text(column, "null_equivalent", field->null_equivalent);
+	set_text(column, "blank_decimal", field->blank_decimal);
+	set_ccsid(draft, column);
+	set_numbers(column, "occurs", field->occurs, field->dimensions);
+	set_numbers(column, "stride", field->stride, field->dimensions);
+	if (field->depending_on != NULL)
+		set_text(column, "depending_on", column_name_of(draft, field->depending_on));
+	if (draft->request->options.format == OBS_FORMAT_JOURNAL && field->field_number > 0)
+		set_number(column, "field_number", field->field_number);
+}
+
+static bool
+is_spelt(const char *utf8, const char *name)
+{
+	return utf8 != NULL && strcmp(obs_draft_fold_name(obs_draft_text(utf8)), name) == 0;
+}
+
+/* By its name in SQL, or else by the layout's. */
+static List *
+find_columns(const ObsDraft *draft, const char *name)
+{
+	List *found = NIL;
+	ListCell *cell;
+
+	foreach(cell, draft->columns)
+	{
+		ObsDraftColumn *column = lfirst(cell);
+		const ObsImportField *field = column->field;
+
+		if (strcmp(column->name, name) == 0)
+			return list_make1(column);
+		if (field != NULL && (is_spelt(field->name, name) || is_spelt(field->short_name, name)))
+			found = lappend(found, column);
+	}
+	return found;
+}
+
+static void
+add_match(ObsDraft *draft, const ObsImportMatch *match)
+{
+	List *found = find_columns(draft, obs_draft_fold_name(match->field));
+	ObsDraftColumn *column = found != NIL ? linitial(found) : NULL;
+	const char *why = NULL;
+
+	if (column == NULL)
+		why = "is not among the fields imported";
+	else if (list_length(found) > 1)
+		why = psprintf("could be several columns. Name one, such as %s", column->name);
+	else if (column->field && (column->field->syntax == NULL || column->field->dimensions > 0))
+		why = "is a constant or an array";
+	else if (column->options && strcmp(llast_node(DefElem, column->options)->defname, "match") == 0)
+		why = "it has named before. List its values once, with commas";
+	else
+		set_text(column, "match", match->values);
+	if (why != NULL)
+		obs_draft_fail(draft, 0,
+					   psprintf("The option match names %s, which %s.", match->field, why));
+}
+
+void
+obs_draft_add_columns(ObsDraft *draft)
+{
+	ListCell *cell;
+
+	if (draft->request->options.format == OBS_FORMAT_JOURNAL)
+		add_header_columns(draft);
+	for (const ObsImportField *field = draft->table->fields; field != NULL; field = field->next)
+		add_field_column(draft, field);
+	if (list_length(draft->columns) > MaxHeapAttributeNumber)
+		obs_draft_fail(draft, 0,
+					   psprintf("With the journal's header there are %d columns, and a table can "
+								"have %d. Take the statement from obs_ddl for format 'plain', and "
+								"add only the header columns that you need.",
+								list_length(draft->columns), MaxHeapAttributeNumber));
+	if (draft->problem != NULL)
+		return;
+
+	obs_draft_name_columns(draft);
+	foreach(cell, draft->columns)
+	{
+		ObsDraftColumn *column = lfirst(cell);
+
+		if (column->field == NULL)
+			set_text(column, "source",
+					 strcmp(column->name, column->source) ? column->source : NULL);
+		else if (column->field->syntax == NULL)
+			set_constant(draft, column);
+		else
+			set_storage(draft, column);
+	}
+	foreach(cell, draft->request->matches)
+		add_match(draft, lfirst(cell));
+}

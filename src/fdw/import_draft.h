@@ -1,0 +1,80 @@
+/*
+ * import_draft.h
+ *		A table on its way from a layout's description to SQL. Strings are in the database's
+ *		encoding, but for those of the description.
+ */
+#ifndef OBS_FDW_IMPORT_DRAFT_H
+#define OBS_FDW_IMPORT_DRAFT_H
+
+#include "lib/stringinfo.h"
+
+#include "fdw/import_request.h"
+
+typedef struct ObsDraftColumn
+{
+	const ObsImportField *field; /* NULL for a journal's header */
+	const char *source;			 /* of a header column */
+	const char *name;
+	const char *type;
+	const char *comment;
+	List *options;
+} ObsDraftColumn;
+
+typedef struct ObsDraftMessage
+{
+	int level; /* NOTICE or WARNING */
+	const char *text;
+} ObsDraftMessage;
+
+typedef struct ObsDraft
+{
+	const ObsImportRequest *request;
+	const char *path; /* of the layout; NULL if it is no file, and then no file may be opened */
+	const ObsImportTable *table;
+
+	const char *own_name; /* as the layout or its file spells it; NULL if neither does */
+	const char *spelt;	  /* the option table, or else that */
+	const char *name;	  /* in SQL; NULL only with a problem */
+
+	int ccsid;
+	List *options;
+	List *columns;
+
+	const char *problem; /* a line for the error; once it is set, the rest is of no use */
+	List *messages;
+} ObsDraft;
+
+/* Names the table, which is all that LIMIT TO and EXCEPT need. */
+extern ObsDraft *obs_draft_begin(const ObsImportRequest *request, const char *path,
+								 const ObsImportTable *table);
+
+/* Settles its options and columns, or its problem. */
+extern void obs_draft_complete(ObsDraft *draft);
+
+/* These take sentences, and put the layout's name and the line, unless it is 0, before them. */
+extern void obs_draft_fail(ObsDraft *draft, int line, const char *text);
+extern void obs_draft_tell(ObsDraft *draft, int level, int line, const char *text);
+
+/* A description's text in the database's encoding, with "?" for what that lacks. */
+extern char *obs_draft_text(const char *utf8);
+
+/* The same for a file's name, whose bytes need not be text in any encoding. */
+extern const char *obs_draft_path_text(const char *path);
+
+/* import_columns.c */
+extern void obs_draft_add_columns(ObsDraft *draft);
+
+/* import_names.c: a name in lower case, with "_" for "-", and cut to an identifier's length. */
+extern char *obs_draft_fold_name(const char *name);
+
+/* Gives every column a name that no other has. */
+extern void obs_draft_name_columns(ObsDraft *draft);
+
+/* import_framing.c: adds the framing options that fit the data, or warns that none do. */
+extern void obs_draft_find_framing(ObsDraft *draft, const char *filename);
+
+/* import_sql.c: the first has no semicolon; the second writes whole statements. */
+extern void obs_draft_write_create(const ObsDraft *draft, StringInfo sql);
+extern void obs_draft_write_comments(const ObsDraft *draft, StringInfo sql);
+
+#endif

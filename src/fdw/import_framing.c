@@ -1,0 +1,194 @@
+/*
+ * import_framing.c
+ *		The framing of an OSB file whose cards do not give it.
+ *
+ * The transfer decides whether descriptors survive, so only the data can say. Its records all have
+ * the cards' length, which tells the framings apart even in a file of one record.
+ */
+#include "postgres.h"
+
+#include "utils/memutils.h"
+
+#include "fdw/import_draft.h"
+#include "fdw/import_source.h"
+#include "io/decompress.h"
+#include "io/file.h"
+#include "io/guess.h"
+#include "io/sniff_clues.h"
+
+typedef enum Finding
+{
+	NO_RECORDS,
+	NOTHING_FITS,
+	FITS,
+} Finding;
+
+static ObsSample
+take_sample(ObsFile *file, const ObsOptions *options, const ObsFraming *framing)
+{
+	ObsCompression method = obs_compression_resolve(options->compression, file->name->name);
+	ObsSample sample = {.total = -1, .last_byte = -1};
+	void *memory = palloc(obs_framer_size(framing));
+	ObsFramer framer;
+	bool at_end;
+
+	if (method == OBS_COMPRESSION_NONE)
+		obs_framer_init(&framer, framing, memory, obs_file_read, file);
+	else
+		obs_framer_init(&framer, framing, memory, obs_decompressor_read,
+						obs_decompressor_create(method, obs_file_read, file, file->name->name));
+	if (obs_framer_start(&framer) != OBS_FRAME_OK)
+		return sample;
+
+	sample.data = obs_framer_peek(&framer, &sample.length, &at_end);
+	if (at_end && sample.length > 0)
+	{
+		sample.total = (int64) sample.length;
+		sample.last_byte = sample.data[sample.length - 1];
+	}
+	else if (method == OBS_COMPRESSION_NONE)
+		sample.total = file->version.size - framing->header_bytes - framing->trailer_bytes;
+	sample.length = Min(sample.length, OBS_SAMPLE_SIZE);
+	return sample;
+}
+
+/* Changes "framing" to one that fits. */
+static bool
+fit(const ObsSample *sample, ObsFraming *framing)
+{
+	int length = framing->record_length;
+	int64 total = obs_sample_total(sample);
+
+	/* Blocks first, since a block of one record also passes for a longer record. */
+	for (int variant = 0; variant < 8; variant++)
+	{
+		ObsFraming tried = {.format = variant < 4 ? OBS_BDW : OBS_RDW,
+							.little_endian = variant & 2,
+							.includes_self = !(variant & 1)};
+		ObsChain chain;
+
+		obs_chain_follow(sample, &tried, &chain);
+		if (chain.end == OBS_CHAIN_SOUND && chain.records > 0 && chain.shortest == length &&
+			chain.framing.record_length == length)
+		{
+			*framing = tried;
+			return true;
+		}
+	}
+	if (obs_sniff_descriptors(sample, framing))
+		return true;
+	if (obs_sniff_packing(sample) != NULL)
+		return false;
+	if (obs_sniff_record_ends(sample, length + 1) == 1 ||
+		obs_sniff_record_ends(sample, length + 2) == 2)
+	{
+		framing->format = OBS_LINES;
+		return true;
+	}
+	return total < 0 || total % length == 0;
+}
+
+static Finding
+examine(const ObsDraft *draft, const ObsFileName *name, ObsFraming *framing,
+		char advice[OBS_ADVICE_SIZE])
+{
+	const ObsOptions *options = &draft->request->options;
+	MemoryContext scratch =
+		AllocSetContextCreate(CurrentMemoryContext, "obs_fdw sample", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext caller = MemoryContextSwitchTo(scratch);
+
+	*framing = (ObsFraming){.format = OBS_FIXED,
+							.record_length = options->record_length != OBS_UNSET
+												 ? options->record_length
+												 : draft->table->record_length,
+							.includes_self = true,
+							.header_bytes = options->header_bytes,
+							.trailer_bytes = options->trailer_bytes};
+
+	ObsSample sample = take_sample(obs_file_open(name), options, framing);
+	Finding finding = sample.length == 0 ? NO_RECORDS : fit(&sample, framing) ? FITS : NOTHING_FITS;
+
+	if (finding == NOTHING_FITS)
+		obs_sniff_advice(&sample, framing, advice);
+	MemoryContextSwitchTo(caller);
+	MemoryContextDelete(scratch);
+	return finding;
+}
+
+static void
+add_framing_options(ObsDraft *draft, const ObsFraming *framing)
+{
+	static const char *const names[] = {
+		[OBS_FIXED] = "fixed", [OBS_RDW] = "rdw", [OBS_BDW] = "bdw", [OBS_LINES] = "lines"};
+	const ObsOptions *options = &draft->request->options;
+
+	obs_import_add_option(&draft->options, "record_format", names[framing->format]);
+	if (framing->format != OBS_RDW && framing->format != OBS_BDW)
+		return;
+	if (framing->little_endian != (bool) options->rdw_little_endian &&
+		!obs_option_given(options, "rdw_byte_order"))
+		obs_import_add_option(&draft->options, "rdw_byte_order",
+							  framing->little_endian ? "little" : "big");
+	if (framing->includes_self != (bool) options->rdw_includes_self &&
+		!obs_option_given(options, "rdw_includes_self"))
+		obs_import_add_option(&draft->options, "rdw_includes_self",
+							  framing->includes_self ? "true" : "false");
+}
+
+/* With no record_format, a scan takes records as fixed, and refuses a file that plainly is not. */
+static void
+leave_open(ObsDraft *draft, const char *why)
+{
+	obs_draft_tell(
+		draft, WARNING, 0,
+		psprintf("The cards do not give the framing, so records are taken as fixed. %s", why));
+}
+
+void
+obs_draft_find_framing(ObsDraft *draft, const char *filename)
+{
+	const char *first = NULL;
+	ObsFraming found = {0};
+	ListCell *cell;
+
+	if (filename == NULL || draft->path == NULL)
+	{
+		if (draft->table->framing == OBS_IMPORT_VARIABLE)
+			leave_open(draft, "Set record_format if the file has kept its RDWs or BDWs.");
+		return;
+	}
+	foreach(cell, obs_file_expand(filename, true))
+	{
+		const ObsFileName *name = lfirst(cell);
+		char advice[OBS_ADVICE_SIZE] = "";
+		ObsFraming framing;
+
+		if (obs_import_check_file(name->name) != NULL)
+			continue;
+
+		Finding finding = examine(draft, name, &framing, advice);
+
+		if (finding == NOTHING_FITS)
+		{
+			leave_open(draft,
+					   psprintf("Records of %d bytes do not fit \"%s\".%s%s", framing.record_length,
+								obs_draft_path_text(name->name), *advice ? " " : "", advice));
+			return;
+		}
+		if (finding == FITS && first == NULL)
+		{
+			first = name->name;
+			found = framing;
+		}
+		else if (finding == FITS &&
+				 (framing.format != found.format || framing.little_endian != found.little_endian ||
+				  framing.includes_self != found.includes_self))
+			obs_draft_fail(draft, 0,
+						   psprintf("\"%s\" and \"%s\" are framed differently. Give each a table.",
+									obs_draft_path_text(first), obs_draft_path_text(name->name)));
+	}
+	if (first != NULL)
+		add_framing_options(draft, &found);
+	else
+		leave_open(draft, psprintf("\"%s\" is missing, unreadable or empty.", filename));
+}

@@ -1,0 +1,148 @@
+/*
+ * import_names.c
+ *		A layout's names as identifiers, each column's unlike any other's.
+ */
+#include "postgres.h"
+
+#include "catalog/heap.h"
+#include "mb/pg_wchar.h"
+#include "miscadmin.h"
+#include "parser/scansup.h"
+#include "utils/hsearch.h"
+
+#include "fdw/import_draft.h"
+
+typedef struct NameUse
+{
+	char name[NAMEDATALEN];
+	const ObsImportGroup *group; /* the next around the first column of this name */
+	bool groups_differ;
+	int last_number; /* 0 until a column has been given this name */
+} NameUse;
+
+static char *
+fold(const char *name)
+{
+	char *folded = downcase_identifier(name, (int) strlen(name), false, false);
+
+	for (char *dash = folded; (dash = strchr(dash, '-')) != NULL;)
+		*dash = '_';
+	return folded;
+}
+
+static char *
+cut_to_fit(const char *name, const char *suffix)
+{
+	int room = NAMEDATALEN - 1 - (int) strlen(suffix);
+
+	return psprintf("%s%s", pnstrdup(name, pg_mbcliplen(name, (int) strlen(name), room)), suffix);
+}
+
+char *
+obs_draft_fold_name(const char *name)
+{
+	return cut_to_fit(fold(name), "");
+}
+
+/* "groups" has the next group around each column. */
+static HTAB *
+count_uses(List *columns, const ObsImportGroup **groups)
+{
+	HASHCTL control = {
+		.keysize = NAMEDATALEN, .entrysize = sizeof(NameUse), .hcxt = CurrentMemoryContext};
+	HTAB *uses = hash_create("obs_fdw column names", list_length(columns), &control,
+							 HASH_ELEM | HASH_STRINGS | HASH_CONTEXT);
+
+	for (int i = 0; i < list_length(columns); i++)
+	{
+		bool found;
+		NameUse *use =
+			hash_search(uses, ((ObsDraftColumn *) list_nth(columns, i))->name, HASH_ENTER, &found);
+
+		if (!found)
+		{
+			use->group = groups[i];
+			use->groups_differ = SystemAttributeByName(use->name) != NULL;
+			use->last_number = 0;
+		}
+		use->groups_differ |= use->group != groups[i];
+	}
+	return uses;
+}
+
+/* Puts one more group's name before each name that clashes, where that can tell them apart. */
+static bool
+add_prefixes(List *columns, const ObsImportGroup **groups, HTAB *uses)
+{
+	bool changed = false;
+
+	for (int i = 0; i < list_length(columns); i++)
+	{
+		ObsDraftColumn *column = list_nth(columns, i);
+		const NameUse *use = hash_search(uses, column->name, HASH_FIND, NULL);
+
+		if (!use->groups_differ || groups[i] == NULL)
+			continue;
+
+		char *longer = psprintf("%s_%s", fold(obs_draft_text(groups[i]->name)), column->name);
+
+		groups[i] = groups[i]->outer;
+		if (strlen(longer) < NAMEDATALEN)
+			column->name = longer;
+		changed = true;
+	}
+	return changed;
+}
+
+static void
+make_unique(ObsDraft *draft, ObsDraftColumn *column, HTAB *uses)
+{
+	NameUse *use = hash_search(uses, column->name, HASH_FIND, NULL);
+	bool is_free = use->last_number == 0 && SystemAttributeByName(use->name) == NULL;
+	bool taken = !is_free;
+
+	use->last_number = Max(use->last_number, 1);
+	while (taken)
+	{
+		column->name = cut_to_fit(use->name, psprintf("_%d", ++use->last_number));
+		(void) hash_search(uses, column->name, HASH_ENTER, &taken);
+	}
+	if (!is_free)
+		obs_draft_tell(draft, NOTICE, column->field != NULL ? column->field->line : 0,
+					   psprintf("The name %s is taken, so %s is column %s.", use->name,
+								column->field != NULL ? "this field" : "the header's field",
+								column->name));
+}
+
+void
+obs_draft_name_columns(ObsDraft *draft)
+{
+	List *columns = draft->columns;
+	const ObsImportGroup **groups = palloc0(list_length(columns) * sizeof(ObsImportGroup *));
+	HTAB *uses = NULL;
+	ListCell *cell;
+
+	foreach(cell, columns)
+	{
+		ObsDraftColumn *column = lfirst(cell);
+		const ObsImportField *field = column->field;
+
+		column->name = field ? obs_draft_fold_name(obs_draft_text(field->name)) : column->source;
+		groups[foreach_current_index(cell)] = field ? field->group : NULL;
+	}
+	do
+	{
+		CHECK_FOR_INTERRUPTS();
+		hash_destroy(uses);
+		uses = count_uses(columns, groups);
+	} while (add_prefixes(columns, groups, uses));
+
+	/* Fields choose first, so that a journal's columns are named as its file's are. */
+	foreach(cell, columns)
+		if (((ObsDraftColumn *) lfirst(cell))->field != NULL)
+			make_unique(draft, lfirst(cell), uses);
+	foreach(cell, columns)
+		if (((ObsDraftColumn *) lfirst(cell))->field == NULL)
+			make_unique(draft, lfirst(cell), uses);
+	hash_destroy(uses);
+}

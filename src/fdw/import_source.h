@@ -1,0 +1,27 @@
+/*
+ * import_source.h
+ *		Runs a kind's parser on a layout, with the server's memory and the files beside the layout.
+ *
+ * Nothing here checks a role. The tables are made in the current memory context, and what is wrong
+ * with a layout becomes a table's problem, not an error.
+ */
+#ifndef OBS_FDW_IMPORT_SOURCE_H
+#define OBS_FDW_IMPORT_SOURCE_H
+
+#include "fdw/import_request.h"
+
+/* Remembers a folder's listing, since most of its layouts draw in the same few sources. */
+typedef struct ObsImportFolder ObsImportFolder;
+
+extern ObsImportFolder *obs_import_folder_create(void);
+
+/* Why the file cannot be opened, as a phrase; NULL if it should open. */
+extern const char *obs_import_check_file(const char *path);
+
+extern ObsImportTable *obs_import_parse_file(const ObsImportRequest *request,
+											 ObsImportFolder *folder, const char *path);
+
+/* "layout" is in the database's encoding. No file is opened. */
+extern ObsImportTable *obs_import_parse_text(const ObsImportRequest *request, const char *layout);
+
+#endif
