@@ -6,9 +6,13 @@
 # The tests to run, as for test/run; by default those of "make test".
 TESTS =
 
+demo:
+	@test/setup server
+	@test/with-cluster test/demo
+
 psql:
 	@test/setup server
-	@test/with-cluster psql
+	@test/with-cluster test/demo --psql
 
 test:
 	@test/setup test

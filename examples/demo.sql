@@ -1,0 +1,30 @@
+-- An unload from Object Service Broker, declared from its control cards.
+IMPORT FOREIGN SCHEMA cards FROM SERVER legacy INTO public
+  OPTIONS (layout '/data/ACCOUNTS.CARDS', filename '/data/ACCOUNTS.UNLOAD');
+
+-- EBCDIC, packed decimals and dates are decoded, and null-equivalents are NULL.
+SELECT * FROM accounts;
+
+-- The bytes behind a record.
+SELECT column_name, bytes, value FROM obs_inspect('accounts', 4);
+
+-- It joins like any table.
+CREATE TABLE branches (account_id integer, branch text);
+INSERT INTO branches VALUES (1001, 'Coast'), (1002, 'Lakes'), (1003, 'Coast'), (1004, 'Lakes');
+SELECT branch, count(*) AS accounts, sum(balance) AS balance
+FROM accounts JOIN branches ON account_id = id GROUP BY branch ORDER BY branch;
+
+-- Migrate it, and reconcile.
+CREATE TABLE migrated AS SELECT * FROM accounts;
+SELECT count(*) AS rows, count(balance) AS balances, sum(balance) AS total FROM migrated;
+
+-- An IBM i journal outfile, declared from the DDS of the file that was journaled.
+IMPORT FOREIGN SCHEMA dds FROM SERVER legacy INTO public
+  OPTIONS (layout '/data/ORDERS.DDS', filename '/data/ORDERS.JRN',
+           format 'journal', outfilfmt '*TYPE5', table 'orders_journal');
+
+-- Who changed order 501, and when? What was rolled back is left out.
+SELECT changed_at, user_name, operation, changed_columns,
+       (before).amount AS was, (after).amount AS now, (after).status
+FROM obs_journal_changes(NULL::orders_journal)
+WHERE 501 IN ((before).order_id, (after).order_id);
