@@ -16,7 +16,7 @@ SOURCES := obs_fdw.c $(sort $(wildcard src/*/*.c))
 OBJS := $(SOURCES:%.c=$(BUILD)/%.o)
 
 PG_CPPFLAGS = -Isrc -DOBS_RELEASE='"$(RELEASE)"'
-PG_CFLAGS = -std=gnu11 -Wno-declaration-after-statement
+PG_CFLAGS = -std=gnu11 -ftree-vectorize -Wno-declaration-after-statement
 LIBRARIES = -licuuc -lz -lzstd -lm
 SHLIB_LINK = $(LIBRARIES)
 

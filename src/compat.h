@@ -27,7 +27,7 @@
 #endif
 
 #if PG_VERSION_NUM < 160000
-extern void _PG_init(void);
+extern void _PG_init(void); /* NOLINT(bugprone-reserved-identifier): the name is core's */
 #endif
 
 #if PG_VERSION_NUM < 150000

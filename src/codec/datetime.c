@@ -187,7 +187,7 @@ ObsStatus
 obs_datetime_from_number(const ObsDatetimeFormat *format, const ObsDecimal *number,
 						 int field_digits, ObsDatetime *result)
 {
-	char text[OBS_DECIMAL_MAX_DIGITS];
+	char text[OBS_DECIMAL_MAX_DIGITS] = {0};
 	int width = number_width(format, number->ndigits, field_digits);
 	int zeros = width - number->ndigits;
 

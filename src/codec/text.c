@@ -60,7 +60,7 @@ build_byte_tables(ObsCharset *charset)
 	for (int i = 1; i < 256; i++)
 	{
 		uint8_t byte = (uint8_t) i;
-		char utf8[OBS_UTF8_SIZE(1)];
+		char utf8[OBS_UTF8_SIZE(1)] = {0};
 		int length = convert(charset, &byte, 1, false, utf8);
 
 		if (length < 1 || length > 4 || utf8[0] == 0)

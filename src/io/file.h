@@ -62,7 +62,7 @@ extern ObsFile *obs_file_open(const ObsFileName *name);
 extern void obs_file_close(ObsFile *file);
 
 /* An ObsReadFunction on an ObsFile. It ends at version.size; a file that has shrunk is an error. */
-extern size_t obs_file_read(void *file, int64_t offset, uint8_t *buffer, size_t size);
+extern size_t obs_file_read(void *stream, int64_t offset, uint8_t *buffer, size_t size);
 
 /* Raises an error if the file has been written to in place since it was opened. */
 extern void obs_file_check_unchanged(const ObsFile *file);

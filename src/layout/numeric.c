@@ -12,6 +12,7 @@
 #include "common/int.h"
 #include "port/pg_bitutils.h"
 
+#include "avx2.h"
 #include "compat.h"
 #include "layout/numeric.h"
 
@@ -97,49 +98,172 @@ build_large_int(int64 number, int scale, int display_scale, char *memory)
 	build(&value, display_scale, memory);
 }
 
-void
-obs_numerics_from_ints(const int64 *ints, int count, int scale, int display_scale, char *memory,
-					   Datum *datums)
+/* What the numerics of one column have in common */
+typedef struct Shape
 {
-	uint64 factor = group_places[3 - padding_for(scale)];
-	uint64 limit = UINT64CONST(10000000000000000) / factor;
-	int top_weight = 3 - (scale + padding_for(scale)) / 4;
-	uint16 plus_header = short_header(false, display_scale, 0);
+	int scale;
+	int display_scale;
+	uint64 factor;	/* that puts the point between two groups */
+	uint64 limit;	/* of the magnitudes that then fit four groups */
+	int top_weight; /* of the first of the four */
+	uint16 plus_header;
+} Shape;
 
-	for (int i = 0; i < count; i++, memory += OBS_SMALL_NUMERIC_SIZE)
+/* Four groups in a word, the first in the low bits; no branch depends on the digits. */
+static inline void
+build_int(const Shape *shape, int64 number, char *memory)
+{
+	uint64 minus = (uint64) (number >> 63);
+	uint64 magnitude = ((uint64) number ^ minus) - minus;
+
+	if (unlikely(magnitude >= shape->limit))
 	{
-		int64 number = ints[i];
-		uint64 minus = (uint64) (number >> 63);
-		uint64 magnitude = ((uint64) number ^ minus) - minus;
+		build_large_int(number, shape->scale, shape->display_scale, memory);
+		return;
+	}
+	magnitude *= shape->factor;
 
-		datums[i] = PointerGetDatum(memory);
-		if (unlikely(magnitude >= limit))
-		{
-			build_large_int(number, scale, display_scale, memory);
-			continue;
-		}
+	uint64 high = magnitude / 100000000;
+	uint64 low = magnitude - high * 100000000;
+	uint64 firsts = (uint32) high / 10000 | (uint64) ((uint32) low / 10000) << 32;
+	uint64 groups = firsts | ((high | low << 32) - firsts * 10000) << 16;
+	int lead = pg_rightmost_one_pos64(groups | UINT64CONST(1) << 63) / 16;
+	int last = pg_leftmost_one_pos64(groups | 1) / 16;
+	int nonzero = -(groups != 0);
+	uint16 header = shape->plus_header | (minus & SHORT_NEGATIVE) |
+					((shape->top_weight - lead) & SHORT_WEIGHT_MASK & nonzero);
 
-		/* Four groups in a word, the first in the low bits; no branch depends on the digits. */
-		magnitude *= factor;
-
-		uint64 high = magnitude / 100000000;
-		uint64 low = magnitude - high * 100000000;
-		uint64 firsts = (uint32) high / 10000 | (uint64) ((uint32) low / 10000) << 32;
-		uint64 groups = firsts | ((high | low << 32) - firsts * 10000) << 16;
-		int lead = pg_rightmost_one_pos64(groups | UINT64CONST(1) << 63) / 16;
-		int last = pg_leftmost_one_pos64(groups | 1) / 16;
-		int nonzero = -(groups != 0);
-		uint16 header = plus_header | (minus & SHORT_NEGATIVE) |
-						((top_weight - lead) & SHORT_WEIGHT_MASK & nonzero);
-
-		groups >>= 16 * lead;
+	groups >>= 16 * lead;
 #ifdef WORDS_BIGENDIAN
-		groups =
-			groups << 48 | (groups & 0xFFFF0000) << 16 | (groups >> 16 & 0xFFFF0000) | groups >> 48;
+	groups =
+		groups << 48 | (groups & 0xFFFF0000) << 16 | (groups >> 16 & 0xFFFF0000) | groups >> 48;
 #endif
-		SET_VARSIZE(memory, VARHDRSZ + sizeof(uint16) * (1 + ((last - lead + 1) & nonzero)));
-		memcpy(memory + VARHDRSZ, &header, sizeof(header));
-		memcpy(memory + VARHDRSZ + sizeof(header), &groups, sizeof(groups));
+	SET_VARSIZE(memory, VARHDRSZ + sizeof(uint16) * (1 + ((last - lead + 1) & nonzero)));
+	memcpy(memory + VARHDRSZ, &header, sizeof(header));
+	memcpy(memory + VARHDRSZ + sizeof(header), &groups, sizeof(groups));
+}
+
+#ifdef OBS_AVX2
+
+#define EACH(number) _mm256_set1_epi64x((int64) (number))
+
+/* Splits lanes below 10^16 into their four groups. Division is by multiplying with a reciprocal. */
+static OBS_AVX2_INLINE __m256i
+split_groups(__m256i magnitude)
+{
+	/* From the upper 32 bits, the quotient by 10^8 is right or one short. */
+	__m256i high = _mm256_srli_epi64(_mm256_mul_epu32(_mm256_srli_epi64(magnitude, 22),
+													  EACH((UINT64CONST(1) << 58) / 100000000)),
+									 36);
+	__m256i low = magnitude - _mm256_mul_epu32(high, EACH(100000000));
+	__m256i one_short = _mm256_cmpgt_epi32(low, EACH(100000000 - 1));
+
+	high = _mm256_sub_epi32(high, one_short);
+	low -= one_short & EACH(100000000);
+
+	__m256i reciprocal = EACH((UINT64CONST(1) << 45) / 10000 + 1);
+	__m256i firsts =
+		_mm256_srli_epi64(_mm256_mul_epu32(high, reciprocal), 45) |
+		_mm256_slli_epi64(_mm256_srli_epi64(_mm256_mul_epu32(low, reciprocal), 45), 32);
+	__m256i seconds =
+		(high | _mm256_slli_epi64(low, 32)) - _mm256_madd_epi16(firsts, _mm256_set1_epi32(10000));
+
+	return firsts | _mm256_slli_epi32(seconds, 16);
+}
+
+/* How many of each lane's four groups have a bit set. */
+static OBS_AVX2_INLINE __m256i
+count_groups(__m256i groups)
+{
+	return _mm256_sad_epu8(_mm256_min_epu16(groups, _mm256_set1_epi16(1)), _mm256_setzero_si256());
+}
+
+/* As build_int, for OBS_LANES numbers. False, with nothing built, if one is large. */
+static OBS_AVX2_INLINE bool
+build_lanes(const Shape *shape, __m256i numbers, char *memory)
+{
+	__m256i zero = _mm256_setzero_si256();
+	__m256i minus = _mm256_cmpgt_epi64(zero, numbers);
+	__m256i magnitude = _mm256_sub_epi64(numbers ^ minus, minus);
+
+	if (_mm256_movemask_pd(
+			(__m256d) (_mm256_sub_epi64(EACH(shape->limit - 1), magnitude) | magnitude)) != 0)
+		return false;
+	magnitude = _mm256_mul_epu32(magnitude, EACH(shape->factor)) +
+				_mm256_slli_epi64(
+					_mm256_mul_epu32(_mm256_srli_epi64(magnitude, 32), EACH(shape->factor)), 32);
+
+	__m256i groups = split_groups(magnitude);
+	__m256i lead = EACH(4) - count_groups(groups | (zero - groups));
+
+	groups = _mm256_srlv_epi64(groups, _mm256_slli_epi64(lead, 4));
+
+	__m256i to_last = groups | _mm256_srli_epi64(groups, 16);
+	__m256i ngroups = count_groups(to_last | _mm256_srli_epi64(to_last, 32));
+	__m256i weight =
+		_mm256_andnot_si256(_mm256_cmpeq_epi64(groups, zero),
+							(EACH(shape->top_weight) - lead) & EACH(SHORT_WEIGHT_MASK));
+	__m256i header = EACH(shape->plus_header) | (minus & EACH(SHORT_NEGATIVE)) | weight;
+
+	/* On a little-endian machine a varlena begins with four times its size. */
+	__m256i first_words = (EACH(4 * (VARHDRSZ + sizeof(uint16))) + _mm256_slli_epi64(ngroups, 3)) |
+						  _mm256_slli_epi64(header, 32) | _mm256_slli_epi64(groups, 48);
+	__m256i second_words = _mm256_srli_epi64(groups, 16);
+
+	_mm256_storeu2_m128i((__m128i *) (memory + 2 * OBS_SMALL_NUMERIC_SIZE), (__m128i *) memory,
+						 _mm256_unpacklo_epi64(first_words, second_words));
+	_mm256_storeu2_m128i((__m128i *) (memory + 3 * OBS_SMALL_NUMERIC_SIZE),
+						 (__m128i *) (memory + OBS_SMALL_NUMERIC_SIZE),
+						 _mm256_unpackhi_epi64(first_words, second_words));
+	return true;
+}
+
+/* Returns how many it built, from the first on. */
+static OBS_AVX2 int
+build_ints_avx2(Shape shape, const int64 *ints, int count, char *memory, Datum *datums)
+{
+	__m256i places =
+		EACH(PointerGetDatum(memory)) + _mm256_setr_epi64x(0, 1, 2, 3) * OBS_SMALL_NUMERIC_SIZE;
+	int done = 0;
+
+	for (; done + OBS_LANES <= count; done += OBS_LANES)
+	{
+		if (!build_lanes(&shape, _mm256_loadu_si256((const __m256i *) &ints[done]),
+						 memory + done * OBS_SMALL_NUMERIC_SIZE))
+			break;
+		_mm256_storeu_si256((__m256i *) &datums[done], places);
+		places += EACH(OBS_LANES * OBS_SMALL_NUMERIC_SIZE);
+	}
+	return done;
+}
+
+#endif
+
+void
+obs_numerics_from_ints(const int64 *ints, int count, int scale, int display_scale, bool avx2,
+					   char *memory, Datum *datums)
+{
+	static const uint64 limits[4] = {UINT64CONST(10000000000000000), UINT64CONST(1000000000000000),
+									 UINT64CONST(100000000000000), UINT64CONST(10000000000000)};
+	int padding = padding_for(scale);
+	const Shape shape = {
+		.scale = scale,
+		.display_scale = display_scale,
+		.factor = group_places[3 - padding],
+		.limit = limits[padding],
+		.top_weight = 3 - (scale + padding) / 4,
+		.plus_header = short_header(false, display_scale, 0),
+	};
+	int done = 0;
+
+#ifdef OBS_AVX2
+	if (avx2)
+		done = build_ints_avx2(shape, ints, count, memory, datums);
+#endif
+	for (int i = done; i < count; i++)
+	{
+		build_int(&shape, ints[i], memory + i * OBS_SMALL_NUMERIC_SIZE);
+		datums[i] = PointerGetDatum(memory + i * OBS_SMALL_NUMERIC_SIZE);
 	}
 }
 

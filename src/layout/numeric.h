@@ -24,9 +24,9 @@ extern bool obs_numeric_to_int64(Datum numeric, int scale, int64 *result);
 
 /*
  * Builds each ints[i] * 10^-scale in OBS_SMALL_NUMERIC_SIZE bytes of "memory", which is aligned.
- * "datums" may be the same array as "ints".
+ * "datums" may be the same array as "ints". "avx2" allows vector instructions.
  */
 extern void obs_numerics_from_ints(const int64 *ints, int count, int scale, int display_scale,
-								   char *memory, Datum *datums);
+								   bool avx2, char *memory, Datum *datums);
 
 #endif

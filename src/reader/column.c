@@ -77,7 +77,7 @@ obs_column_load(ObsColumn *column, ObsSelection *selection, int first, int count
 		if (type->class == OBS_TYPE_NUMERIC)
 			obs_numerics_from_ints(ints, count, field->decimals,
 								   Max(type->precision > 0 ? type->scale : field->decimals, 0),
-								   memory, column->datums);
+								   obs_use_avx2(), memory, column->datums);
 		memory += (Size) count * column->size;
 	}
 	else if (field->origin == OBS_FROM_RECORD_NUMBER && type->class == OBS_TYPE_INTEGER &&

@@ -13,6 +13,9 @@
 /* For numbers that may have any scale. One with more places has no key, and is kept. */
 #define ASSUMED_SCALE 6
 
+/* A sorted file changes as it goes, so the order of the tests follows the latest records. */
+#define REMEMBERED_RECORDS 65536
+
 int
 obs_key_scale(const ObsField *field)
 {
@@ -174,8 +177,8 @@ test_text(const ObsTest *test, ObsSelection *selection, uint8 *keep)
 	}
 }
 
-void
-obs_test_apply(const ObsTest *test, ObsSelection *selection)
+static void
+apply_test(const ObsTest *test, ObsSelection *selection)
 {
 	uint8 keep[OBS_BATCH_RECORDS];
 
@@ -191,4 +194,39 @@ obs_test_apply(const ObsTest *test, ObsSelection *selection)
 	else
 		test_keys(test, selection, keep);
 	obs_selection_keep(selection, keep);
+}
+
+/* Records discarded for the time taken. The costs are rough: only their order matters much. */
+static double
+merit(const ObsTest *test)
+{
+	double cost = test->loader ? 4 : 50;
+
+	if (test->text && test->text->positions > 0)
+		cost = test->text->positions;
+	return (test->discarded + 1.0) / (test->seen + 1.0) / cost;
+}
+
+void
+obs_tests_apply(List *tests, ObsSelection *selection)
+{
+	for (int i = 0; i < list_length(tests) && selection->count > 0; i++)
+	{
+		ObsTest *test = list_nth(tests, i);
+		int before = selection->count;
+
+		apply_test(test, selection);
+		test->seen += before;
+		test->discarded += before - selection->count;
+		if (test->seen > REMEMBERED_RECORDS)
+		{
+			test->seen /= 2;
+			test->discarded /= 2;
+		}
+		if (i > 0 && merit(test) > merit(list_nth(tests, i - 1)))
+		{
+			lfirst(list_nth_cell(tests, i)) = list_nth(tests, i - 1);
+			lfirst(list_nth_cell(tests, i - 1)) = test;
+		}
+	}
 }

@@ -26,6 +26,10 @@ typedef struct ObsTest
 	bool negated;
 	int nkeys; /* if not 0, only these of the range, in order */
 	const int64 *keys;
+
+	/* How many records it has seen of late, and discarded */
+	uint32 seen;
+	uint32 discarded;
 } ObsTest;
 
 /*
@@ -38,7 +42,10 @@ extern int64 obs_float_key(double number);
 /* Chooses how to get the field's keys. Every key passes, until the caller says otherwise. */
 extern void obs_test_init(ObsTest *test, const ObsField *field);
 
-/* May leave garbage in the current memory context. */
-extern void obs_test_apply(const ObsTest *test, ObsSelection *selection);
+/*
+ * Applies ObsTests, and moves those that discard most for their cost to the front of the list. May
+ * leave garbage in the current memory context.
+ */
+extern void obs_tests_apply(List *tests, ObsSelection *selection);
 
 #endif

@@ -124,7 +124,6 @@ select_next_batch(ObsReader *reader)
 {
 	const ObsRecordBatch *batch = obs_records_next_batch(reader->records);
 	ObsSelection *selection = reader->selection;
-	ListCell *cell;
 
 	if (batch == NULL)
 		return false;
@@ -134,9 +133,7 @@ select_next_batch(ObsReader *reader)
 	MemoryContext caller = MemoryContextSwitchTo(reader->row_context);
 
 	obs_selection_start(selection, batch);
-	foreach(cell, reader->tests)
-		if (selection->count > 0)
-			obs_test_apply(lfirst(cell), selection);
+	obs_tests_apply(reader->tests, selection);
 	MemoryContextSwitchTo(caller);
 
 	pg_atomic_fetch_add_u64(&reader->counts->read, batch->frames.count);

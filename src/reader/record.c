@@ -127,7 +127,7 @@ read_array(const ObsLayout *layout, const ObsRecord *record, const ObsField *fie
 	const ObsArray *array = field->array;
 	const ObsType *type = &field->type;
 	int start = problem->offset;
-	int counts[MAXDIM];
+	int counts[MAXDIM] = {0};
 	int lower_bounds[MAXDIM];
 	int total = 1;
 

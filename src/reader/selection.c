@@ -4,6 +4,8 @@
  */
 #include "postgres.h"
 
+#include "port/pg_bitutils.h"
+#include "port/pg_bswap.h"
 #include "utils/memutils.h"
 
 #include "reader/locate.h"
@@ -102,18 +104,41 @@ obs_selection_start(ObsSelection *selection, const ObsRecordBatch *batch)
 	obs_selection_keep(selection, keep);
 }
 
+/* A bit for each of 64 bytes that are 0 or 1, the first lowest. */
+static inline uint64
+gather_bits(const uint8 *bytes)
+{
+	uint64 bits = 0;
+
+#pragma GCC unroll 8
+	for (int i = 0; i < 64; i += 8)
+	{
+		uint64 word;
+
+		memcpy(&word, bytes + i, sizeof(word));
+#ifdef WORDS_BIGENDIAN
+		word = pg_bswap64(word);
+#endif
+		bits |= word * UINT64CONST(0x0102040810204080) >> 56 << i;
+	}
+	return bits;
+}
+
 void
-obs_selection_keep(ObsSelection *selection, const uint8 *keep)
+obs_selection_keep(ObsSelection *selection, uint8 keep[OBS_BATCH_RECORDS])
 {
 	int count = selection->count;
 	int kept = 0;
 
-	for (int i = 0; i < count; i++)
-	{
-		selection->indexes[kept] = selection->indexes[i];
-		selection->records[kept] = selection->records[i];
-		kept += keep[i];
-	}
+	memset(keep + count, 0, OBS_BATCH_RECORDS - count);
+	for (int start = 0; start < count; start += 64)
+		for (uint64 bits = gather_bits(keep + start); bits != 0; bits &= bits - 1)
+		{
+			int i = start + pg_rightmost_one_pos64(bits);
+
+			selection->indexes[kept] = selection->indexes[i];
+			selection->records[kept++] = selection->records[i];
+		}
 	selection->count = kept;
 }
 

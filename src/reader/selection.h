@@ -40,7 +40,7 @@ extern ObsSelection *obs_selection_create(const ObsLayout *layout, bool need_ima
 extern void obs_selection_start(ObsSelection *selection, const ObsRecordBatch *batch);
 
 /* Drops the records for which "keep" is 0; it must be 1 for the others. */
-extern void obs_selection_keep(ObsSelection *selection, const uint8 *keep);
+extern void obs_selection_keep(ObsSelection *selection, uint8 keep[OBS_BATCH_RECORDS]);
 
 /* What to give a batch decoder of "field" for "count" selected records from "first" on. */
 extern const uint8 *const *obs_selection_records(ObsSelection *selection, const ObsField *field,

@@ -105,6 +105,7 @@ obs_text_test_screen(const ObsTextTest *test, const uint8 *const *records, int c
 {
 	int start = test->field->offset + obs_syntax_prefix(test->field->syntax);
 
+#pragma GCC unroll 4
 	for (int i = 0; i < count; i++)
 		keep[i] = test->allowed[records[i][start]] & 1;
 	for (int k = 1; k < test->positions; k++)

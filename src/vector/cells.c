@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "avx2.h"
 #include "vector/cells.h"
 
 bool obs_enable_simd = true;
@@ -11,7 +12,7 @@ bool obs_enable_simd = true;
 bool
 obs_use_avx2(void)
 {
-#ifdef __x86_64__
+#ifdef OBS_AVX2
 	return obs_enable_simd && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2");
 #else
 	return false;

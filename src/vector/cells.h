@@ -20,7 +20,7 @@
 /* The setting obs_fdw.enable_simd */
 extern bool obs_enable_simd;
 
-/* True if the vector instructions of the *_avx2.c files may be used. */
+/* True if the functions marked OBS_AVX2 may be called. */
 extern bool obs_use_avx2(void);
 
 /* NULL in a NOT NULL column is a fault, which the complete rules must report. */

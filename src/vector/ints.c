@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "avx2.h"
 #include "layout/decode.h"
 #include "layout/numeric.h"
 #include "vector/ints.h"
@@ -108,8 +109,12 @@ obs_int_loader_run(const ObsIntLoader *loader, const uint8 *const *records, int 
 				   uint8 *cells)
 {
 	const ObsField *field = loader->field;
+	int done = loader->lanes_kernel ? count - count % OBS_LANES : 0;
 
-	loader->kernel(loader, records, count, ints, cells);
+	if (done > 0)
+		loader->lanes_kernel(loader, records, done, ints, cells);
+	if (done < count)
+		loader->kernel(loader, records + done, count - done, ints + done, cells + done);
 	if (loader->nulls_known == field->nulls.count)
 		return;
 

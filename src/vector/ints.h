@@ -18,6 +18,7 @@ struct ObsIntLoader
 {
 	const ObsField *field;
 	ObsIntKernel kernel;
+	ObsIntKernel lanes_kernel; /* if not NULL: quicker, for a multiple of OBS_LANES records */
 
 	int64 bias;	 /* added to the number, for a count of days */
 	int64 min;	 /* of what the column takes, with the bias */
@@ -32,6 +33,7 @@ struct ObsIntLoader
 	uint8 *table;		 /* what each byte means, as the kernel needs it */
 	Datum *datums;		 /* for a field of one byte */
 	MemoryContext context;
+	uint8 shuffles[4][16]; /* the tables of lanes_kernel */
 };
 
 /* NULL if no batch decoder takes this field. Text of one byte is taken too, as its Datum. */
@@ -43,6 +45,7 @@ extern void obs_int_loader_run(const ObsIntLoader *loader, const uint8 *const *r
 /* For obs_int_loader_create: these set the kernel and its tables, if they have one for the field.
  */
 extern void obs_choose_number_kernel(ObsIntLoader *loader);
+extern void obs_choose_avx2_number_kernel(ObsIntLoader *loader);
 extern void obs_choose_datetime_kernel(ObsIntLoader *loader);
 
 #endif

@@ -129,6 +129,7 @@ char *
 obs_text_loader_run(const ObsTextLoader *loader, const uint8 *const *records, int count,
 					char *memory, Datum *datums, uint8 *cells)
 {
+	memset(cells, OBS_CELL_VALUE, count);
 	memory = loader->kernel(loader, records, count, memory, datums, cells);
 
 	/* The default null-equivalents are all empty text, which the kernels have seen to. */

@@ -10,9 +10,18 @@
 
 typedef struct ObsTextLoader ObsTextLoader;
 
-/* Builds the values in "memory", which is aligned, and returns where they end. */
+/* Builds the values in "memory", which is aligned, and returns where they end. The cells come as
+ * OBS_CELL_VALUE. */
 typedef char *(*ObsTextKernel)(const ObsTextLoader *loader, const uint8 *const *records, int count,
 							   char *memory, Datum *datums, uint8 *cells);
+
+/* Bytes whose row and column have a bit in common become ASCII by adding the row's addend. */
+typedef struct ObsTextRuns
+{
+	uint8 addends[16];
+	uint8 row_bits[16];
+	uint8 column_bits[16];
+} ObsTextRuns;
 
 struct ObsTextLoader
 {
@@ -21,9 +30,12 @@ struct ObsTextLoader
 	int size; /* the most memory that one value takes, or writes in */
 
 	bool counted;
-	uint8 padding;		/* beside X'00' */
-	int usual_limit;	/* text from 1 to so many ASCII characters needs nothing more done to it */
-	uint8 rows[16][16]; /* the vector kernel's table */
+	uint8 padding;	 /* beside X'00' */
+	int usual_limit; /* text from 1 to so many ASCII characters needs nothing more done to it */
+
+	/* The vector kernels' tables */
+	ObsTextRuns runs;
+	uint8 rows[16][16];
 };
 
 /* NULL if no batch decoder takes this field. */
@@ -56,7 +68,6 @@ static inline char *
 obs_finish_text(const ObsTextLoader *loader, const uint8 *bytes, int length, bool ascii,
 				char *memory, Datum *datum, uint8 *cell)
 {
-	*cell = OBS_CELL_VALUE;
 	if (unlikely(!ascii || (unsigned) (length - 1) >= (unsigned) loader->usual_limit))
 		length = obs_finish_unusual_text(loader, bytes, length, ascii, memory + VARHDRSZ, cell);
 	SET_VARSIZE(memory, VARHDRSZ + length);
