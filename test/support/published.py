@@ -17,8 +17,9 @@ OVERPUNCH = str.maketrans("{ABCDEFGHI}JKLMNOPQR", "0123456789" * 2)
 
 
 def aws_rows(folder: Path) -> list[list[str]]:
-    """Each record's fields as they are printed. An array is padded with empty ones."""
-    return [line.split("|")[:-1] for line in (folder / "expected.txt").read_text().splitlines()]
+    """Each record's fields as they are printed, without the empty ones that pad an array."""
+    return [line.rstrip("|").split("|")
+            for line in (folder / "expected.txt").read_text().splitlines()]
 
 
 def _twin_value(written: str, type_name: str, decimals: int) -> Any:

@@ -1,0 +1,119 @@
+"""Published layouts, imported unedited, give their publishers' values and offsets."""
+
+from decimal import Decimal
+
+import pytest
+
+from support.layouts import columns, load, places, records, statement, table_options, told
+from support.published import aws_rows, carddemo_rows, cobrix_places, cobrix_rows, float_bits
+
+
+@pytest.fixture
+def read(db, public_data):
+    """Imports a folder's copybook as t, on its data. Returns the folder."""
+    def folder(name, **options):
+        path = public_data / name
+        load(db, "copybook", (path / "layout.cpy").read_bytes(), (path / "data.bin").read_bytes(),
+             **options)
+        return path
+    return folder
+
+
+def as_cobrix_prints(row):
+    """It trims text, and prints nothing or a blank for a field that holds none."""
+    def shown(value):
+        return (value.strip() if isinstance(value, str) else
+                [shown(each) for each in value] if isinstance(value, list) else value)
+    return {name.upper(): shown(value) for name, value in row.items()}
+
+
+def check_cobrix(rows, published):
+    for row, theirs in zip(map(as_cobrix_prints, rows), published, strict=True):
+        assert row == {name: theirs.get(name, "") for name in row}
+
+
+def check_aws(rows, lines):
+    assert lines
+    for row, words in zip(rows, lines, strict=True):
+        assert row == [word if isinstance(ours, str) else Decimal(word)
+                       for ours, word in zip(row, words, strict=True)]
+
+
+@pytest.mark.parametrize("kind, branch", enumerate(["CLIENT-HEADER", None, "CLIENT-ADDRESS"]))
+def test_aws_clients(db, read, kind, branch):
+    folder = read("aws-client-multilayout", redefines=branch, match=f"CLIENT-TYPE={kind}")
+    check_aws([list(row) for row in db.rows("SELECT * FROM t")],
+              [words for words in aws_rows(folder) if words[1] == str(kind)])
+
+
+def test_aws_varying_records(db, read):
+    folder = read("aws-cobvbfm2-odo-rdw", record_format="rdw")
+    check_aws([[*row[:3], *(value for pair in zip(*row[3:], strict=True) for value in pair)]
+               for row in db.rows("SELECT * FROM t")], aws_rows(folder))
+
+
+@pytest.mark.parametrize("name, count", [("carddemo-acctdata", 50), ("carddemo-dalytran", 300)])
+def test_carddemo(db, read, name, count):
+    published = carddemo_rows(read(name), [
+        (column["type"], int(column["length"]), int(column.get("decimals", 0)))
+        for column in columns(db).values()])
+    if count == 50:
+        published[48][10] = "ZEROAPR"  # the publisher's two files differ here
+    assert len(published) == count
+    assert [list(row) for row in db.rows("SELECT * FROM t")] == published
+
+
+def test_cobrix_tables_at_full_size(db, read):
+    folder = read("cobrix-test1-odo-fixed", odo="fixed")
+    check_cobrix(records(db), cobrix_rows(folder))
+
+
+def test_cobrix_header_and_trailer(db, read):
+    folder = read("cobrix-test13a-header-trailer", header_bytes=10, trailer_bytes=12)
+    check_cobrix(sorted(records(db), key=lambda row: (row["company_id"], row["amount"])),
+                 cobrix_rows(folder))
+
+
+@pytest.mark.parametrize("wanted, branch", [
+    ({"SEGMENT_ID": "P"}, "CONTACTS"), ({"SEGMENT_ID": "C", "TAXPAYER_TYPE": "A"}, None),
+    ({"SEGMENT_ID": "C", "TAXPAYER_TYPE": "N"}, "TAXPAYER-NUM")])
+def test_cobrix_segments(db, read, wanted, branch):
+    folder = read("cobrix-test5-rdw-le", record_format="rdw", rdw_byte_order="little",
+                  rdw_includes_self=False, redefines=branch,
+                  match=";".join(map("=".join, wanted.items())))
+    published = [row for row in cobrix_rows(folder) if row.items() >= wanted.items()]
+    assert len(published) >= 5
+    check_cobrix(records(db)[:len(published)], published)
+
+
+def test_cobrix_all_types(db, read):
+    folder = read("cobrix-test6-all-types", float_format="ieee")
+    assert [(name.upper(), *place) for name, *place in places(db)] == cobrix_places(folder)
+    assert told(db).count("is text: the editing of") == 4
+    for row, theirs in zip(map(as_cobrix_prints, records(db)), cobrix_rows(folder), strict=True):
+        for name, length in (("FLOAT_01", 4), ("DOUBLE_01", 8)):
+            assert float_bits(row.pop(name), length) == float_bits(theirs.pop(name), length)
+        for number in (3, 4, 5, 6):  # S9(3).99 is Cobrix's own, and stays text
+            del row[f"NUM_STR_EDEC0{number}"], theirs[f"NUM_STR_EDEC0{number}"]
+        assert row == theirs
+
+
+def test_cobrix_fillers(db, read):
+    folder = read("cobrix-test7-fillers", redefines="all")
+    published = {name: place for name, *place in cobrix_places(folder)}
+    published["ADDRESS"][1] = 25  # Cobrix gives it the length of its longer redefinition
+    assert len(places(db)) == 8 and table_options(db)["record_length"] == "60"
+    assert all(published[name.upper()] == place for name, *place in places(db))
+    read(folder.name, redefines="CONTACT_PERSON")  # Cobrix prints no branch called FILLER
+    check_cobrix(sorted(records(db), key=lambda row: row["amount"])[:100], cobrix_rows(folder))
+
+
+def test_ibm_dds(db, public_data):
+    folder = db.copy(public_data / "ibmi-dds")
+    db.execute(statement("dds", folder / "*.[Pp][Ff]"))
+    assert db.value("SELECT count(*) FROM pg_foreign_table") == 11
+    # Worked out from ARTICLE and the SAMREF fields that it names.
+    assert [(column["type"], int(column["length"]))
+            for column in columns(db, "article").values()] == [
+        ("text", 6), ("text", 50), *[("numeric(7,2)", 4)] * 2, ("text", 3), *[("integer", 3)] * 4,
+        ("text", 1), ("date", 10), ("timestamp without time zone", 26), ("text", 11), ("text", 1)]
