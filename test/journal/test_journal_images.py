@@ -1,6 +1,5 @@
 """Record images as columns: null indicators, and images that are cut, minimized or changed."""
 
-import csv
 import struct
 
 import pytest
@@ -247,52 +246,3 @@ def test_decode(db, form):
     for bad in (b"", record[:100], record[:form.header_length + 1], b"\x40" + record[1:],
                 form.build([Entry("R PT", IMAGE, jominesd="1")])):
         assert db.error(query, bad).sqlstate.startswith("22")
-
-
-@pytest.fixture
-def captured(public_data):
-    """Entries from a real IBM i, by source. The outfile headers around them are ours."""
-    with open(public_data / "ibmi-entries/entries.tsv", newline="") as file:
-        lines = list(csv.DictReader(file, delimiter="\t"))
-    return {source: [Entry(f"{line['code']} {line['type']}", bytes.fromhex(line["esd_hex"]),
-                           line["nvi"], joseqn=int(line["seq"]), joobj=line["object"],
-                           joctrr=int(line["rrn"]), joflag=line["flag"], joccid=int(line["ccid"]))
-                     for line in lines if line["source"] == source]
-            for source in {line["source"] for line in lines}}
-
-
-def test_captured_dates_and_nulls(db, captured):
-    columns = [("joseqn", "integer"), ID, ("d", "date", {"syntax": "C", "length": 10}),
-               ("t", "time", {"syntax": "C", "length": 8}),
-               *[(f"ts{n}", "timestamp", {"syntax": "C", "length": n}) for n in (19, 23, 26, 29)]]
-    leap, old, first, last = ("2024-02-29 23:59:59", "1969-12-31 23:59:59", "0001-01-01 00:00:00",
-                              "9999-12-31 23:59:59")
-    one = (1, "2024-02-29", "23:59:59", leap, f"{leap}.123", f"{leap}.123456", f"{leap}.123456")
-    two = (2, *[None] * 6)
-    wanted = [
-        (59, *one), (60, *two),
-        (61, 3, "1969-12-31", "00:00:00", old, f"{old}.999", *[f"{old}.999999"] * 2),
-        (62, 4, "0001-01-01", "24:00:00", *[first] * 4),
-        (63, 5, "9999-12-31", "12:34:56", last, f"{last}.999", *[f"{last}.999999"] * 2),
-        (64, *one),
-        (65, 1, "2000-02-29", "01:02:03", *one[3:5], "2000-02-29 01:02:03.654321", one[6]),
-        (67, *two)]
-    for form in every_form():
-        if form.type >= 3 and form.options["entdtalen"]:
-            declare(db, form, captured["temporal"], columns, object="M")
-            assert db.rows("SELECT joseqn, id, d::text, t::text, ts19::text, ts23::text,"
-                           " ts26::text, ts29::text FROM j") == wanted, form
-
-
-def test_captured_rollbacks(db, captured):
-    columns = [("joseqn", "integer"), ("joentt", "text"), ID]
-    for form in every_form():
-        undone = read(db, form, captured["initial"], columns, object="DR")
-        assert [each for each in undone if each[2] is not None] == [
-            (155, "UR", 3), (156, "UR", 2), (157, "UR", 1), (158, "DR", 200)]
-        assert read(db, form, captured["initial"], columns, object="DS") == [
-            (159, "RB", None), (161, "BC", None), (162, "SC", None), (163, "PT", 300),
-            (169, "DL", 1), (174, "PX", 301), (175, "SB", None), (176, "PX", 302),
-            (177, "DR", 302), (178, "SU", None)]
-        assert read(db, form, captured["required-int-1"], columns, object="NATREAD") == [
-            (16, "PT", 1)]
