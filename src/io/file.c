@@ -16,6 +16,10 @@
 
 void (*obs_staged_file_hook)(ObsFileName *file) = NULL;
 
+/* The files that have a descriptor, the last one read first */
+static dlist_head open_files = DLIST_STATIC_INIT(open_files);
+static int open_count = 0;
+
 static ObsFileName *
 make_file_name(const char *name)
 {
@@ -144,18 +148,16 @@ close_on_reset(void *file)
  * The descriptor is not a transient file, since those close when a subtransaction aborts, which
  * would break a cursor.
  */
-ObsFile *
-obs_file_open(const ObsFileName *name)
+static void
+take_descriptor(ObsFile *file)
 {
+	const ObsFileName *name = file->name;
 	const char *path = name->staged_path ? name->staged_path : name->name;
-	ObsFile *file = palloc0(sizeof(ObsFile));
 	struct stat status;
 
-	file->name = name;
-	file->fd = -1;
-	file->closer.func = close_on_reset;
-	file->closer.arg = file;
-	MemoryContextRegisterResetCallback(CurrentMemoryContext, &file->closer);
+	/* A query can leave a scan of every partition unfinished. Take half of what extensions may. */
+	if (open_count >= max_safe_fds / 6)
+		obs_file_close(dlist_tail_element(ObsFile, link, &open_files));
 
 	/* Merely opening a device or a FIFO can have effects, or block. */
 	if (stat(path, &status) == 0)
@@ -176,6 +178,21 @@ obs_file_open(const ObsFileName *name)
 										 "user that runs PostgreSQL.")
 							   : 0));
 	}
+	dlist_push_head(&open_files, &file->link);
+	open_count++;
+}
+
+ObsFile *
+obs_file_open(const ObsFileName *name)
+{
+	ObsFile *file = palloc0(sizeof(ObsFile));
+
+	file->name = name;
+	file->fd = -1;
+	file->closer.func = close_on_reset;
+	file->closer.arg = file;
+	MemoryContextRegisterResetCallback(CurrentMemoryContext, &file->closer);
+	take_descriptor(file);
 	file->version = current_version(file);
 	return file;
 }
@@ -187,12 +204,15 @@ obs_file_close(ObsFile *file)
 		return;
 	close(file->fd);
 	ReleaseExternalFD();
+	dlist_delete(&file->link);
+	open_count--;
 	file->fd = -1;
 }
 
 static void
-report_changed(const ObsFile *file)
+report_changed(ObsFile *file)
 {
+	obs_file_close(file);
 	ereport(ERROR,
 			(errcode(ERRCODE_OBJECT_IN_USE),
 			 errmsg("file \"%s\" changed while it was being read", file->name->name),
@@ -209,6 +229,9 @@ obs_file_read(void *stream, int64_t offset, uint8_t *buffer, size_t size)
 	if (offset >= file->version.size)
 		return 0;
 	size = Min(size, (uint64) (file->version.size - offset));
+	if (file->fd < 0)
+		obs_file_check_unchanged(file);
+	dlist_move_head(&open_files, &file->link);
 	do
 	{
 		CHECK_FOR_INTERRUPTS();
@@ -225,8 +248,10 @@ obs_file_read(void *stream, int64_t offset, uint8_t *buffer, size_t size)
 }
 
 void
-obs_file_check_unchanged(const ObsFile *file)
+obs_file_check_unchanged(ObsFile *file)
 {
+	if (file->fd < 0)
+		take_descriptor(file);
 	ObsFileVersion now = current_version(file);
 
 	if (memcmp(&now, &file->version, sizeof(now)) != 0)

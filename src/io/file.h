@@ -7,6 +7,7 @@
 #ifndef OBS_IO_FILE_H
 #define OBS_IO_FILE_H
 
+#include "lib/ilist.h"
 #include "nodes/pg_list.h"
 
 /* A file whose name begins so is being staged by a writer, and no pattern matches it. */
@@ -34,8 +35,9 @@ typedef struct ObsFile
 {
 	const ObsFileName *name;
 	ObsFileVersion version;
-	int64 position; /* where the last read ended */
-	int fd;			/* -1 once closed */
+	int64 position;	 /* where the last read ended */
+	int fd;			 /* -1 once closed, or while it has made room for others */
+	dlist_node link; /* among those with a descriptor */
 	MemoryContextCallback closer;
 } ObsFile;
 
@@ -57,7 +59,11 @@ extern bool obs_file_is_pattern(const char *name);
 /* The size for planning, or -1 if the file cannot be seen. */
 extern int64 obs_file_size(const ObsFileName *name);
 
-/* Opens a regular file. It is closed at the latest when the current memory context is reset. */
+/*
+ * Opens a regular file. It is closed at the latest when the current memory context is reset. With
+ * very many open, it may be closed and opened again; if it has been replaced by then, that is an
+ * error.
+ */
 extern ObsFile *obs_file_open(const ObsFileName *name);
 extern void obs_file_close(ObsFile *file);
 
@@ -65,6 +71,6 @@ extern void obs_file_close(ObsFile *file);
 extern size_t obs_file_read(void *stream, int64_t offset, uint8_t *buffer, size_t size);
 
 /* Raises an error if the file has been written to in place since it was opened. */
-extern void obs_file_check_unchanged(const ObsFile *file);
+extern void obs_file_check_unchanged(ObsFile *file);
 
 #endif
