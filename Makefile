@@ -1,7 +1,7 @@
 EXTENSION = obs_fdw
 RELEASE = 1.0.0
 MODULE_big = obs_fdw
-DATA_built = obs_fdw--1.0.sql
+DATA = $(wildcard obs_fdw--*.sql)
 REGRESS = $(sort $(basename $(notdir $(wildcard sql/*.sql))))
 REGRESS_OPTS = --encoding=UTF8 --no-locale
 EXTRA_CLEAN = build
@@ -50,9 +50,6 @@ $(shlib): build/objects
 build/objects: FORCE
 	@mkdir -p $(@D)
 	@echo '$(OBJS)' | cmp -s - $@ || echo '$(OBJS)' >$@
-
-obs_fdw--1.0.sql: $(sort $(wildcard script/*.sql))
-	cat $^ >$@
 
 .PHONY: FORCE
 

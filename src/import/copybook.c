@@ -211,7 +211,8 @@ link_count(ObsCopybook *book, const Varying *varying)
 	if (why != NULL)
 		return OBS_ITEM_FAIL(book, table, "%.*s depends on %.*s, which %s.", OBS_ITEM_NAME(count),
 							 why);
-	for (ObsImportField *field = varying->first; field != varying->last->next; field = field->next)
+	for (ObsImportField *field = varying->first; field != NULL;
+		 field = field != varying->last ? field->next : NULL)
 		field->depending_on = count->column;
 	return true;
 }

@@ -126,7 +126,7 @@ read_count(ObsCobolStream *stream, int *count)
 static bool
 read_occurs(ObsCobolStream *stream, ObsCobolItem *item, bool *is_range)
 {
-	int least;
+	int least = 0;
 
 	if (!read_count(stream, &least))
 		return false;

@@ -353,6 +353,8 @@ hand_to_parent(ObsStagedFile *file, SubTransactionId committed, SubTransactionId
 {
 	Version *newest = file->version;
 
+	if (newest == NULL)
+		return;
 	for (Version *each = newest; each != NULL && each->owner == committed; each = each->older)
 		each->owner = parent;
 

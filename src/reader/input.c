@@ -216,6 +216,14 @@ obs_input_open_stream(const ObsLayout *layout, ObsReadFunction read, void *strea
 	return finish_input(begin_input(layout, name), read, stream);
 }
 
+bool
+obs_input_is_version(const ObsInput *input, ObsFileVersion *known)
+{
+	if (known->inode == 0 && known->size == 0)
+		*known = input->file->version;
+	return memcmp(known, &input->file->version, sizeof(*known)) == 0;
+}
+
 void
 obs_input_close(ObsInput *input)
 {

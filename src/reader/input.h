@@ -38,6 +38,9 @@ extern ObsInput *obs_input_open_stream(const ObsLayout *layout, ObsReadFunction 
 									   const char *name);
 extern void obs_input_close(ObsInput *input);
 
+/* Whether an input's file is this version. One that is all zero becomes the file's. */
+extern bool obs_input_is_version(const ObsInput *input, ObsFileVersion *known);
+
 /* False at the end of the input, or of the stretch that was sought. */
 extern bool obs_input_next(ObsInput *input, ObsRecordBatch *batch);
 

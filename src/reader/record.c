@@ -145,8 +145,11 @@ read_array(const ObsLayout *layout, const ObsRecord *record, const ObsField *fie
 	{
 		int offset = start;
 
-		for (int d = array->ndims - 1, rest = i; d >= 0; rest /= counts[d--])
-			offset += rest % counts[d] * array->strides[d];
+		int rest = i;
+
+		for (int d = array->ndims - 1; d > 0; rest /= array->counts[d--])
+			offset += rest % array->counts[d] * array->strides[d];
+		offset += rest * array->strides[0];
 
 		ObsStatus status = read_element(layout, record, field, offset, &elements[i], &nulls[i]);
 

@@ -121,11 +121,7 @@ open_file(ObsRecords *records, int index)
 		records->input_file = index;
 	}
 
-	const ObsFileVersion *version = &records->input->file->version;
-
-	if (known->inode == 0 && known->size == 0)
-		*known = *version;
-	return memcmp(known, version, sizeof(*version)) == 0;
+	return obs_input_is_version(records->input, known);
 }
 
 static void __attribute__((noreturn)) report_replaced(const ObsRecords *records)

@@ -19,8 +19,8 @@ def test_an_unload_deck_with_every_syntax(db):
             + h_card("KANJI", "W", 4) + "S 001 anything that tunes the load\n"
             + h_card("REGION", "C", 2, kind="P"))
     values = (text("NW", 2) + binary(-7, 2) + packed(12345, 4) + osb_date(date(2000, 1, 1))
-              + text("Y", 1) + text("a ", 4, b"\0") + bytes.fromhex("C276A000 00E40000 00000006ABCD")
-              + text("w", 4, b"\0"))
+              + text("Y", 1) + text("a ", 4, b"\0")
+              + bytes.fromhex("C276A000 00E40000 00000006ABCD") + text("w", 4, b"\0"))
     nulls = bytes.fromhex("4040 8000 9999999B 80000000 40") + bytes(22)
     db.execute(statement("cards", db.write("any.name", deck),
                          filename=db.write("STOCK.dat", values + nulls).parent / "{table}.dat"))
@@ -29,7 +29,8 @@ def test_an_unload_deck_with_every_syntax(db):
         ("live", "boolean"), ("note", "text"), ("ratio", "double precision"), ("label", "text"),
         ("raw", "bytea"), ("kanji", "text")]
     assert db.rows("SELECT * FROM stock") == [
-        ("NW", -7, Decimal("123.45"), date(2000, 1, 1), True, "a ", -118.625, "ä", b"\xab\xcd", "w"),
+        ("NW", -7, Decimal("123.45"), date(2000, 1, 1), True, "a ", -118.625, "ä", b"\xab\xcd",
+         "w"),
         (None,) * 10]
 
 

@@ -82,7 +82,8 @@ def test_redefines(db):
     load(db, "copybook", BRANCHES, redefines="NAME, initial")
     assert list(columns(db)) == ["kind", "name", "initial", "z"]
     load(db, "copybook", BRANCHES, redefines="all")
-    assert places(db) == [("kind", 0, 1), ("name", 1, 2), ("n", 1, 3), ("initial", 1, 1), ("z", 4, 1)]
+    assert places(db) == [("kind", 0, 1), ("name", 1, 2), ("n", 1, 3), ("initial", 1, 1),
+                          ("z", 4, 1)]
 
 
 def test_the_options_must_name_what_is_there(db):

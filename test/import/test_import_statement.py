@@ -61,15 +61,16 @@ def test_a_layout_as_people_save_it(db, kind):
 def test_a_csv_as_people_save_it(db):
     clean = definition(db, "dspffd", csv(CSV))
     for layout in (csv(CSV, ";"), csv(CSV, "\t"), csv(CSV, "|"), csv(CSV, ", "),
-                   csv([row[::-1] for row in CSV]), csv([[cell.title() for cell in r] for r in CSV]),
+                   csv([row[::-1] for row in CSV]),
+                   csv([[cell.title() for cell in r] for r in CSV]),
                    csv([["Fields of T, as of today"], [""] * 10, *CSV, [""] * 10]),
                    "sep=;\n" + csv(CSV, ";"), csv([[*row, "", ""] for row in CSV]),
                    csv([[f'"{cell}"' if '"' not in cell else cell for cell in r] for r in CSV])):
         assert definition(db, "dspffd", layout) == clean, layout
 
 
-HOSTILE = ["a\"); DROP SERVER legacy; --", "x'y\\", "select", "ctid", "n" * 70 + "1", "n" * 70 + "2",
-           "é" * 40, "twice", "TWICE"]
+HOSTILE = ["a\"); DROP SERVER legacy; --", "x'y\\", "select", "ctid", "n" * 70 + "1",
+           "n" * 70 + "2", "é" * 40, "twice", "TWICE"]
 
 
 @pytest.mark.parametrize("strings", ["on", "off"])

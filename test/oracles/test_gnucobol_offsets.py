@@ -48,7 +48,7 @@ class Copybook:
                 self.lines.append(f"{level:02} {name} {occurs} {'' if inherited else usage or ''}.")
                 self.add_children(level + 5, inner, usage)
             elif roll < 0.4:
-                self.lines.append(f"{level:02} FILLER {self.elementary(inherited, inner)} {occurs}.")
+                self.lines += [f"{level:02} FILLER {self.elementary(inherited, inner)} {occurs}."]
             elif roll < 0.5 and not inherited:
                 other = next(self.names)
                 self.lines += [f"{level:02} {name} PIC X({self.chance.randint(5, 9)}).",

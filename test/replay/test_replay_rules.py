@@ -163,7 +163,8 @@ def test_triggers_see_each_change_until_a_row_has_had_a_hundred(db):
     for count, seen in ((100, 100), (300, 200)):
         target(db, [(1, "A", 0)])
         db.execute("CREATE TRIGGER seeing AFTER UPDATE ON t FOR EACH ROW EXECUTE FUNCTION see()")
-        journal(db, [each for n in range(count) for each in update(1, (1, "A", n), (1, "A", n + 1))])
+        journal(db, [each for n in range(count)
+                     for each in update(1, (1, "A", n), (1, "A", n + 1))])
         assert (apply(db)[1], contents(db)) == (count, [(1, "A", count)])
         assert db.value("SELECT currval('seen')") == seen
         assert any("do not see every change" in notice for notice in db.notices) == (count > 100)
@@ -171,7 +172,8 @@ def test_triggers_see_each_change_until_a_row_has_had_a_hundred(db):
 
 def test_a_target_that_refers_to_itself(db):
     """Row 1 is busy, so its changes are joined, but none may move past the row that it names."""
-    busy = [each for n in range(150) for each in update(1, (1, str(n), None), (1, str(n + 1), None))]
+    busy = [each for n in range(150)
+            for each in update(1, (1, str(n), None), (1, str(n + 1), None))]
     journal(db, [entry("PT", 1, (1, "0", None)), *busy, entry("PT", 2, (2, "B", None)),
                  *update(1, (1, "150", None), (1, "150", 2))])
     target(db, columns=TARGET + " REFERENCES t")

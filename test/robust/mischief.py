@@ -199,5 +199,6 @@ def put_file(random: Random, db: Database, stem: str, data: bytes) -> tuple[Path
     path = db.write(stem + ending, damaged(random, stored) if random.random() < 0.1 else stored)
     if random.random() < 0.05:
         path.unlink()
-        random.choice([os.mkfifo, os.mkdir, lambda link: link.symlink_to("none"), Path.exists])(path)
+        make = random.choice([os.mkfifo, os.mkdir, lambda at: at.symlink_to("none"), Path.exists])
+        make(path)
     return path, data

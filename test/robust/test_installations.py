@@ -51,7 +51,7 @@ def test_more_cursors_than_descriptors(cramped):
         db.table(name, NUMBER, numbers(*range(300_000)))
     db.execute("BEGIN")
     for n in range(100):
-        db.execute(f"DECLARE c{n} CURSOR FOR SELECT * FROM {'kept' if n else 'replaced'}; MOVE c{n}")
+        db.execute(f"DECLARE c{n} CURSOR FOR TABLE {'kept' if n else 'replaced'}; MOVE c{n}")
     db.write("new", numbers(*[0] * 300_000)).rename(db.folder / "replaced.dat")
     assert db.column("FETCH ALL c1") == list(range(1, 300_000))
     assert "changed while it was being read" in db.error("FETCH ALL c0").message_primary
@@ -119,7 +119,8 @@ def test_a_dump_restores_without_the_files(db, new_cluster, new_db):
         ("some", "int[]", "syntax 'P', length '2', occurs '3', depending_on 'n', \"offset\" '5'"),
         ("maybe", "date", "syntax 'C', length '8', only_if 'n=1,2', datetime_format 'YYYYMMDD'"),
         ("n", "int", "syntax 'B', length '4', \"offset\" '0', match '1,\"2\"', sign 'unsigned'"),
-        ("fixed", "text", {"constant": "it's \\ \"é\"\n"}), ("at", "bigint", "source 'record_offset'")],
+        ("fixed", "text", {"constant": "it's \\ \"é\"\n"}),
+        ("at", "bigint", "source 'record_offset'")],
         filename="it's gone", record_format="bdw", record_length=40, odo="fixed")
     db.execute("CREATE VIEW audit AS SELECT * FROM obs_journal_changes(NULL::orders)")
     dump = db.client("pg_dump").stdout

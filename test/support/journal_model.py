@@ -99,7 +99,7 @@ class System:
                                    dict(self.committed)))
 
     def _change(self, work: Work, rrn: int, new: Optional[Row], undoing: bool) -> Iterator[None]:
-        """Writes the entries for one row. Other jobs may run between two, but not after the last."""
+        """Writes the entries for one row. Other jobs may run between two, not after the last."""
         old = self.live.pop(rrn, None)
         if new:
             self.live[rrn] = new
@@ -117,7 +117,8 @@ class System:
         elif new:
             operation, kind = "insert", "UR" if undoing else self.random.choice(("PT", "PX"))
         else:
-            operation, kind, image = "delete", "DR" if undoing else "DL", old if has_before else None
+            operation, kind = "delete", "DR" if undoing else "DL"
+            image = old if has_before else None
         index = self._write(entry(kind, rrn, image, joccid=work.cycle), closes=first)
         work.changes.append(Change(index, operation, rrn, old, new))
 

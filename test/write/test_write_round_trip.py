@@ -175,6 +175,7 @@ def test_database_that_is_not_utf8(new_db):
 
 def test_toasted_values(db):
     path = db.table("ft", [("c", "text", {"syntax": "V", "length": 100000})], writable=True)
-    db.execute("CREATE TABLE heap AS SELECT repeat('ab', n) AS c FROM (VALUES (2000), (50000)) v (n);"
+    db.execute("CREATE TABLE heap AS SELECT repeat('ab', n) AS c "
+               "FROM (VALUES (2000), (50000)) v (n);"
                "INSERT INTO ft SELECT * FROM heap")
     assert path.read_bytes() == (b"\x81\x82" * 2000).ljust(100000, b"\0") + b"\x81\x82" * 50000
