@@ -5,11 +5,18 @@
 #include "codec/text.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unicode/ucnv.h>
 #include <unicode/ucnv_cb.h>
 
 static const char replacement[] = "\xEF\xBF\xBD";
+
+typedef struct ObsPairText
+{
+	char utf8[3];
+	int8_t length; /* 0 until ICU has been asked; -1 if it has no character that fits here */
+} ObsPairText;
 
 /* ICU's own substitution gives U+001A for some bytes, where we promise U+FFFD. */
 static void
@@ -152,7 +159,11 @@ obs_charset_open(ObsCharset *charset, int ccsid, bool little_endian, bool graphi
 	charset->converter = open_converter(ccsid, &error);
 	charset->utf8_converter = ucnv_open("UTF-8", &error);
 	if (U_SUCCESS(error) && classify(charset, little_endian, graphic))
+	{
+		if (charset->unit == 2 || charset->kind == OBS_CHARSET_MIXED)
+			charset->pairs = calloc(UINT16_MAX + 1, sizeof(ObsPairText));
 		return true;
+	}
 	obs_charset_close(charset);
 	return false;
 }
@@ -162,6 +173,8 @@ obs_charset_close(ObsCharset *charset)
 {
 	ucnv_close(charset->converter);
 	ucnv_close(charset->utf8_converter);
+	free(charset->pairs);
+	charset->pairs = NULL;
 	charset->converter = NULL;
 	charset->utf8_converter = NULL;
 }
@@ -199,6 +212,62 @@ convert_by_table(const ObsCharset *charset, const uint8_t *bytes, int length, ch
 	return (int) (next - utf8);
 }
 
+static const ObsPairText *
+look_up_pair(const ObsCharset *charset, const uint8_t *bytes)
+{
+	ObsPairText *pair = &charset->pairs[bytes[0] << 8 | bytes[1]];
+
+	if (pair->length != 0)
+		return pair;
+
+	const uint8_t shifted[] = {OBS_SHIFT_OUT, bytes[0], bytes[1]};
+	char utf8[OBS_UTF8_SIZE(3)] = {0};
+	int length = charset->unit == 2 ? convert(charset, bytes, 2, false, utf8)
+									: convert(charset, shifted, 3, false, utf8);
+	bool shifts = charset->ebcdic && (bytes[0] < 0x40 || bytes[1] < 0x40);
+
+	pair->length = (int8_t) (length < 1 || length > 3 || utf8[0] == 0 || shifts ? -1 : length);
+	memcpy(pair->utf8, utf8, sizeof(pair->utf8));
+	return pair;
+}
+
+/* The same for double-byte and mixed text; -1 also at a shift that is out of turn. */
+static int
+convert_by_pairs(const ObsCharset *charset, const uint8_t *bytes, int length, char *utf8)
+{
+	const uint8_t *end = bytes + length;
+	bool mixed = charset->unit == 1;
+	bool paired = !mixed;
+	char *next = utf8;
+
+	while (bytes < end)
+	{
+		if (mixed && *bytes == (paired ? OBS_SHIFT_IN : OBS_SHIFT_OUT))
+		{
+			paired = !paired;
+			bytes++;
+		}
+		else if (!paired)
+		{
+			if (charset->utf8_length[*bytes] == 0)
+				return -1;
+			memcpy(next, charset->utf8[*bytes], 4);
+			next += charset->utf8_length[*bytes++];
+		}
+		else
+		{
+			const ObsPairText *pair = end - bytes >= 2 ? look_up_pair(charset, bytes) : NULL;
+
+			if (pair == NULL || pair->length < 0)
+				return -1;
+			memcpy(next, pair, sizeof(*pair));
+			next += pair->length;
+			bytes += 2;
+		}
+	}
+	return (int) (next - utf8);
+}
+
 /* Puts U+FFFD for each zero, working from the end. Returns the new length. */
 static int
 replace_zeros(char *utf8, int length)
@@ -222,7 +291,8 @@ ObsStatus
 obs_text_decode(const ObsCharset *charset, const uint8_t *bytes, int length, bool replace,
 				char *utf8, int *utf8_length)
 {
-	*utf8_length = convert_by_table(charset, bytes, length, utf8);
+	*utf8_length =
+		(charset->pairs ? convert_by_pairs : convert_by_table)(charset, bytes, length, utf8);
 	if (*utf8_length >= 0)
 		return OBS_OK;
 

@@ -42,6 +42,9 @@ typedef struct ObsCharset
 	uint8_t utf8_length[256];
 	char utf8[256][4];
 
+	/* Where characters can be pairs of bytes: the UTF-8 of those that have been met so far */
+	struct ObsPairText *pairs;
+
 	struct UConverter *converter;
 	struct UConverter *utf8_converter;
 } ObsCharset;
