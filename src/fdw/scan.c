@@ -6,6 +6,7 @@
 
 #include "access/parallel.h"
 #include "executor/executor.h"
+#include "miscadmin.h"
 #include "nodes/nodeFuncs.h"
 #include "utils/ruleutils.h"
 
@@ -50,6 +51,16 @@ create_reader(ForeignScanState *node, List *files)
 	scan->reader = obs_reader_create(layout, scan->records, needed);
 }
 
+static TupleTableSlot *obsIterateForeignScan(ForeignScanState *node);
+
+/* With no condition, projection or recheck, core's ExecForeignScan would only hand the row on. */
+static TupleTableSlot *
+run_bare_scan(PlanState *node)
+{
+	CHECK_FOR_INTERRUPTS();
+	return obsIterateForeignScan((ForeignScanState *) node);
+}
+
 static void
 obsBeginForeignScan(ForeignScanState *node, int eflags)
 {
@@ -63,6 +74,9 @@ obsBeginForeignScan(ForeignScanState *node, int eflags)
 	scan->slot = ExecAllocTableSlot(&node->ss.ps.state->es_tupleTable,
 									node->ss.ss_ScanTupleSlot->tts_tupleDescriptor, &TTSOpsVirtual);
 	ExecStoreAllNullTuple(scan->slot);
+	if (node->ss.ps.qual == NULL && node->ss.ps.ps_ProjInfo == NULL &&
+		node->ss.ps.state->es_epq_active == NULL)
+		node->ss.ps.ExecProcNode = run_bare_scan;
 
 	/* The files are listed now, so that the statement does not see what it writes itself. */
 	if (!(eflags & EXEC_FLAG_EXPLAIN_ONLY) && !IsParallelWorker())
