@@ -16,9 +16,10 @@ SOURCES := obs_fdw.c $(sort $(wildcard src/*/*.c))
 OBJS := $(SOURCES:%.c=$(BUILD)/%.o)
 
 PG_CPPFLAGS = -Isrc -DOBS_RELEASE='"$(RELEASE)"'
-PG_CFLAGS = -std=gnu11 -ftree-vectorize -Wno-declaration-after-statement
+PG_CFLAGS = -std=gnu11 -ftree-vectorize -fno-semantic-interposition -Wno-declaration-after-statement
 LIBRARIES = -licuuc -lz -lzstd -lm
-SHLIB_LINK = $(LIBRARIES)
+# -Bsymbolic: calls between our own files need not go through the dynamic linker's table.
+SHLIB_LINK = -Wl,-Bsymbolic $(LIBRARIES)
 
 override with_llvm = no
 PGXS := $(wildcard $(shell $(PG_CONFIG) --pgxs 2>/dev/null))

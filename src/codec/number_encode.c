@@ -182,50 +182,55 @@ obs_binary_encode_int64(int64_t number, const ObsNumberForm *form, uint8_t *byte
 }
 
 /*
- * Eight digits as eight nibbles. Each step splits every lane of the word into a quotient and a
- * remainder, dividing by a multiplication that is exact for the lane's range.
+ * Four groups as sixteen nibbles. Each step divides every lane of a word by a multiplication that
+ * is exact for the lane's range, and adds what moves the quotient up to its place.
  */
 static inline uint64_t
-nibbles_of(uint32_t number)
+nibbles_of(uint64_t groups)
 {
-	uint64_t fours = (uint64_t) (number / 10000) << 32 | number % 10000;
-	uint64_t hundreds = (fours * 10486 >> 20) & UINT64_C(0x0000007F0000007F);
-	uint64_t twos = hundreds << 16 | (fours - 100 * hundreds);
-	uint64_t tens = (twos * 103 >> 10) & UINT64_C(0x000F000F000F000F);
-	uint64_t pairs = twos + 6 * tens;
+	const uint64_t halves = UINT64_C(0x0000000100000001);
+	const uint64_t quarters = UINT64_C(0x0001000100010001);
+	uint64_t even = ((groups & halves * 0xFFFF) * 10486 >> 20) & halves * 0x7F;
+	uint64_t odd = ((groups >> 16 & halves * 0xFFFF) * 10486 >> 20) & halves * 0x7F;
+	uint64_t hundreds = odd << 16 | even;
+	uint64_t rests = groups - 100 * hundreds;
+	uint64_t high_tens = (hundreds * 103 >> 10) & quarters * 0xF;
+	uint64_t low_tens = (rests * 103 >> 10) & quarters * 0xF;
 
-	pairs |= pairs >> 8;
-	return (pairs & 0xFFFF) | (pairs >> 16 & 0xFFFF0000);
+	return (hundreds << 8 | rests) + 6 * (high_tens << 8 | low_tens);
+}
+
+bool
+obs_packed_encode_groups(ObsDigitGroups number, const ObsNumberForm *form, uint8_t *bytes,
+						 int length)
+{
+	uint64_t nibbles = nibbles_of(number.groups);
+	int tail = length < 8 ? length : 8;
+	int room = 2 * tail - 1 - number.zeros;
+
+	if (number.negative && form->sign == OBS_SIGN_UNSIGNED)
+		return false;
+	if (room < 1 || number.zeros < -15 || (room < 16 && nibbles >> 4 * room != 0))
+		return false;
+	if (number.zeros < 0 && nibbles << (64 + 4 * number.zeros) != 0)
+		return false;
+	nibbles = number.zeros < 0 ? nibbles >> -4 * number.zeros : nibbles << 4 * number.zeros;
+	if (length > tail)
+		memset(bytes, 0, (size_t) (length - tail));
+	store_big_endian(nibbles << 4 | sign_nibble(form, number.negative), bytes + length - tail,
+					 tail);
+	return true;
 }
 
 bool
 obs_packed_encode_int64(int64_t number, const ObsNumberForm *form, uint8_t *bytes, int length)
 {
 	uint64_t magnitude = number < 0 ? -(uint64_t) number : (uint64_t) number;
-	uint64_t above = magnitude / 100000000;
-	uint64_t low = nibbles_of(magnitude % 100000000);
-	uint64_t high = 0;
+	uint32_t high = (uint32_t) (magnitude / 100000000);
+	uint32_t low = (uint32_t) (magnitude % 100000000);
+	uint64_t groups =
+		(uint64_t) ((high / 10000) << 16 | high % 10000) << 32 | (low / 10000) << 16 | low % 10000;
 
-	if (number < 0 && form->sign == OBS_SIGN_UNSIGNED)
-		return false;
-	if (above != 0)
-	{
-		low |= nibbles_of(above % 100000000) << 32;
-		high = above < 100000000 ? 0 : nibbles_of(above / 100000000);
-	}
-	high = high << 4 | low >> 60;
-	low = low << 4 | sign_nibble(form, number < 0);
-
-	if (length <= 8)
-	{
-		if (high != 0 || low >> (8 * length - 1) > 1)
-			return false;
-		store_big_endian(low, bytes, length);
-		return true;
-	}
-	if (high >> (8 * (length - 8)) != 0)
-		return false;
-	store_big_endian(high, bytes, length - 8);
-	store_big_endian(low, bytes + length - 8, 8);
-	return true;
+	return magnitude < UINT64_C(10000000000000000) &&
+		   obs_packed_encode_groups((ObsDigitGroups){groups, 0, number < 0}, form, bytes, length);
 }

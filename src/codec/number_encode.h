@@ -30,16 +30,25 @@ extern ObsRefusal obs_bcd_encode(const ObsDecimal *value, int decimals, const Ob
 extern ObsRefusal obs_zoned_encode(const ObsDecimal *value, int decimals, const ObsNumberForm *form,
 								   uint8_t *bytes, int length);
 
+/* Up to four groups of four digits in 16 bits each, the last one lowest; times 10^zeros. */
+typedef struct ObsDigitGroups
+{
+	uint64_t groups;
+	int zeros;
+	bool negative;
+} ObsDigitGroups;
+
 /*
- * The same bytes, faster, for a number that is already scaled: binary of up to 8 bytes, packed of
- * up to 10. False if it does not fit.
+ * The same bytes, faster, for a number that is already scaled. False if it does not fit, is not
+ * whole, or for packed has more than 15 digits. Binary has up to 8 bytes.
  */
 extern bool obs_binary_encode_int64(int64_t number, const ObsNumberForm *form, uint8_t *bytes,
 									int length);
 extern bool obs_packed_encode_int64(int64_t number, const ObsNumberForm *form, uint8_t *bytes,
 									int length);
+extern bool obs_packed_encode_groups(ObsDigitGroups number, const ObsNumberForm *form,
+									 uint8_t *bytes, int length);
 
 #define OBS_BINARY_INT64_LENGTH 8
-#define OBS_PACKED_INT64_LENGTH 10
 
 #endif

@@ -23,9 +23,21 @@ put_int64(const ObsField *field, int64 number, uint8 *bytes)
 }
 
 static bool
+from_digits(const ObsFieldEncoder *encoder, Datum datum, uint8 *bytes)
+{
+	const ObsField *field = encoder->field;
+	ObsDecimal value;
+
+	return obs_value_decimal(&encoder->source, datum, false, &value) == OBS_WRITTEN &&
+		   encoder->number(&value, field->decimals, &field->form, bytes, field->length) ==
+			   OBS_WRITTEN;
+}
+
+static bool
 from_integer(const ObsFieldEncoder *encoder, Datum datum, uint8 *bytes)
 {
-	return put_int64(encoder->field, obs_value_integer(&encoder->source, datum), bytes);
+	return put_int64(encoder->field, obs_value_integer(&encoder->source, datum), bytes) ||
+		   from_digits(encoder, datum, bytes);
 }
 
 static bool
@@ -38,24 +50,18 @@ from_date(const ObsFieldEncoder *encoder, Datum datum, uint8 *bytes)
 }
 
 static bool
-from_digits(const ObsFieldEncoder *encoder, Datum datum, uint8 *bytes)
-{
-	const ObsField *field = encoder->field;
-	ObsDecimal value;
-
-	return obs_value_decimal(&encoder->source, datum, false, &value) == OBS_WRITTEN &&
-		   encoder->number(&value, field->decimals, &field->form, bytes, field->length) ==
-			   OBS_WRITTEN;
-}
-
-static bool
 from_small_numeric(const ObsFieldEncoder *encoder, Datum datum, uint8 *bytes)
 {
+	const ObsField *field = encoder->field;
+	ObsDigitGroups groups;
 	int64 number;
+	bool done = field->syntax->id == OBS_SYNTAX_PACKED
+					? obs_numeric_to_groups(datum, field->decimals, &groups) &&
+						  obs_packed_encode_groups(groups, &field->form, bytes, field->length)
+					: obs_numeric_to_int64(datum, field->decimals, &number) &&
+						  put_int64(field, number, bytes);
 
-	if (obs_numeric_to_int64(datum, encoder->field->decimals, &number))
-		return put_int64(encoder->field, number, bytes);
-	return from_digits(encoder, datum, bytes);
+	return done || from_digits(encoder, datum, bytes);
 }
 
 static bool
@@ -90,7 +96,7 @@ holds_int64(const ObsField *field)
 {
 	if (field->syntax->id == OBS_SYNTAX_BINARY)
 		return field->length <= OBS_BINARY_INT64_LENGTH;
-	return field->syntax->id == OBS_SYNTAX_PACKED && field->length <= OBS_PACKED_INT64_LENGTH;
+	return field->syntax->id == OBS_SYNTAX_PACKED;
 }
 
 /* True if comparing with null_bytes finds every value written here that would read as NULL. */

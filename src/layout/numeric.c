@@ -285,7 +285,7 @@ short_weight(uint16 header)
 }
 
 bool
-obs_numeric_to_int64(Datum numeric, int scale, int64 *result)
+obs_numeric_to_groups(Datum numeric, int scale, ObsDigitGroups *result)
 {
 	const struct varlena *stored = (struct varlena *) DatumGetPointer(numeric);
 
@@ -295,20 +295,35 @@ obs_numeric_to_int64(Datum numeric, int scale, int64 *result)
 	const char *data = VARDATA_ANY(stored);
 	int ngroups = (int) VARSIZE_ANY_EXHDR(stored) / 2 - 1;
 	uint16 header = next_word(&data);
-	int zeros = ngroups == 0 ? 0 : scale - 4 * (ngroups - 1 - short_weight(header));
-	int64 number = 0;
+	uint64 groups = 0;
 
 	if ((header & FORM_MASK) != SHORT_FORM || ngroups > 4)
 		return false;
 	for (int i = 0; i < ngroups; i++)
-		number = number * 10000 + next_word(&data);
-	for (; zeros < 0; zeros++, number /= 10)
+		groups = groups << 16 | next_word(&data);
+	*result = (ObsDigitGroups){groups,
+							   ngroups == 0 ? 0 : scale - 4 * (ngroups - 1 - short_weight(header)),
+							   (header & SHORT_NEGATIVE) != 0};
+	return true;
+}
+
+bool
+obs_numeric_to_int64(Datum numeric, int scale, int64 *result)
+{
+	ObsDigitGroups value;
+	int64 number = 0;
+
+	if (!obs_numeric_to_groups(numeric, scale, &value))
+		return false;
+	for (int shift = 48; shift >= 0; shift -= 16)
+		number = number * 10000 + (uint16) (value.groups >> shift);
+	for (; value.zeros < 0; value.zeros++, number /= 10)
 		if (number % 10 != 0)
 			return false;
-	for (; zeros > 0; zeros--)
+	for (; value.zeros > 0; value.zeros--)
 		if (pg_mul_s64_overflow(number, 10, &number))
 			return false;
-	*result = header & SHORT_NEGATIVE ? -number : number;
+	*result = value.negative ? -number : number;
 	return true;
 }
 

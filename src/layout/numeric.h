@@ -7,7 +7,7 @@
 #ifndef OBS_LAYOUT_NUMERIC_H
 #define OBS_LAYOUT_NUMERIC_H
 
-#include "codec/decimal.h"
+#include "codec/number_encode.h"
 
 /* Room for any numeric that obs_numerics_from_ints makes, and the largest scale that it takes */
 #define OBS_SMALL_NUMERIC_SIZE 32
@@ -19,7 +19,8 @@ extern Datum obs_numeric_from_decimal(const ObsDecimal *value, int display_scale
 /* Any numeric, at its display scale. OBS_OUT_OF_RANGE if it has too many significant digits. */
 extern ObsStatus obs_numeric_to_decimal(Datum numeric, ObsDecimal *value);
 
-/* Gives numeric * 10^scale. False unless that is exact and has no more than about 16 digits. */
+/* These give numeric * 10^scale; false past about 16 digits, or for an int64 that is not exact. */
+extern bool obs_numeric_to_groups(Datum numeric, int scale, ObsDigitGroups *result);
 extern bool obs_numeric_to_int64(Datum numeric, int scale, int64 *result);
 
 /*

@@ -10,6 +10,8 @@
 #include "io/frame_write.h"
 #include "stream.h"
 
+#define LONGEST_PACKED 32
+
 #define COUNT(array) ((int) (sizeof(array) / sizeof((array)[0])))
 
 static void
@@ -94,11 +96,10 @@ fuzz_int64(Input *input)
 {
 	bool packed = take_byte(input) & 1;
 	ObsNumberForm form = take_form(input, false);
-	int length =
-		1 + take_byte(input) % (packed ? OBS_PACKED_INT64_LENGTH : OBS_BINARY_INT64_LENGTH);
+	int length = 1 + take_byte(input) % (packed ? LONGEST_PACKED : OBS_BINARY_INT64_LENGTH);
 	int shift = take_byte(input) % 64;
 	uint8_t *quick = allocate(length);
-	uint8_t expected[OBS_PACKED_INT64_LENGTH];
+	uint8_t expected[LONGEST_PACKED];
 	int64_t number;
 	ObsDecimal value;
 
@@ -111,8 +112,19 @@ fuzz_int64(Input *input)
 	ObsRefusal refusal =
 		(packed ? obs_packed_encode : obs_binary_encode)(&value, 0, &form, expected, length);
 
-	assert(fits == (refusal == OBS_WRITTEN));
+	assert(fits == (refusal == OBS_WRITTEN && (!packed || value.ndigits <= 15)));
 	assert(!fits || memcmp(quick, expected, length) == 0);
+
+	if (packed && value.ndigits <= 16)
+	{
+		ObsDigitGroups groups = {0, take_byte(input) % 41 - 20, value.negative};
+
+		for (int64_t rest = llabs(number), place = 0; rest > 0; rest /= 10000, place += 16)
+			groups.groups |= (uint64_t) (rest % 10000) << place;
+		refusal = obs_packed_encode(&value, groups.zeros, &form, expected, length);
+		assert(!obs_packed_encode_groups(groups, &form, quick, length) ||
+			   (refusal == OBS_WRITTEN && memcmp(quick, expected, length) == 0));
+	}
 	free(quick);
 }
 
