@@ -24,8 +24,10 @@ typedef struct ObsInsert
 	const ObsLayout *layout;
 	ObsOutputFormat format;
 	ObsEncoder *encoder;
+	CmdType operation;
+	TupleTableSlot *checked; /* NULL if the table has nothing to check */
 	bool check_constraints;
-	bool check_partition;
+	bool well_routed;	 /* core has chosen this partition for the row as we get it */
 	ObsStagedFile *file; /* NULL before the first row: a statement that has none costs no copy */
 } ObsInsert;
 
@@ -93,10 +95,40 @@ obsBeginForeignInsert(ModifyTableState *mtstate, ResultRelInfo *target)
 	insert->layout = layout_for_writing(rel, &insert->format);
 	insert->encoder = obs_encoder_create(insert->layout, RelationGetDescr(rel));
 
-	/* Core leaves a foreign table's constraints to whoever stores the rows, and that is us. */
+	insert->operation = mtstate->operation;
 	insert->check_constraints = rel->rd_att->constr != NULL && rel->rd_att->constr->num_check > 0;
-	insert->check_partition = rel->rd_rel->relispartition && (!routed || rel->trigdesc != NULL);
+	insert->well_routed = routed && rel->trigdesc == NULL;
+	if (insert->check_constraints || rel->rd_rel->relispartition)
+		insert->checked =
+			ExecInitExtraTupleSlot(mtstate->ps.state, RelationGetDescr(rel), &TTSOpsVirtual);
 	target->ri_FdwState = insert;
+}
+
+/* Core leaves a foreign table's constraints and row policies to whoever stores the rows: us. */
+static void
+check_row(EState *estate, ResultRelInfo *target, const TupleTableSlot *slot)
+{
+	const ObsInsert *insert = target->ri_FdwState;
+	TupleTableSlot *row = ExecClearTuple(insert->checked);
+	int count = row->tts_tupleDescriptor->natts;
+
+	memcpy(row->tts_values, slot->tts_values, count * sizeof(Datum));
+	memcpy(row->tts_isnull, slot->tts_isnull, count * sizeof(bool));
+	row->tts_tableOid = RelationGetRelid(target->ri_RelationDesc);
+
+	bool changed = obs_encoder_as_stored(insert->encoder, row->tts_values, row->tts_isnull);
+
+	ExecStoreVirtualTuple(row);
+
+	/* An UPDATE can move a row here from another partition; a MERGE can do either. */
+	if (target->ri_WithCheckOptions != NIL && insert->operation != CMD_UPDATE)
+		ExecWithCheckOptions(WCO_RLS_INSERT_CHECK, target, row, estate);
+	if (target->ri_WithCheckOptions != NIL && insert->operation != CMD_INSERT)
+		ExecWithCheckOptions(WCO_RLS_UPDATE_CHECK, target, row, estate);
+	if (insert->check_constraints)
+		ExecConstraints(target, row, estate);
+	if (target->ri_RelationDesc->rd_rel->relispartition && (changed || !insert->well_routed))
+		(void) ExecPartitionCheck(target, row, estate, true);
 }
 
 static void
@@ -113,15 +145,13 @@ obsExecForeignInsert(EState *estate, ResultRelInfo *target, TupleTableSlot *slot
 {
 	ObsInsert *insert = target->ri_FdwState;
 
-	if (insert->check_constraints)
-		ExecConstraints(target, slot, estate);
-	if (insert->check_partition)
-		(void) ExecPartitionCheck(target, slot, estate, true);
 	slot_getallattrs(slot);
 
 	MemoryContext caller = MemoryContextSwitchTo(GetPerTupleMemoryContext(estate));
 	const uint8 *record = obs_encoder_record(insert->encoder, slot->tts_values, slot->tts_isnull);
 
+	if (insert->checked != NULL)
+		check_row(estate, target, slot);
 	if (insert->file == NULL)
 		insert->file = obs_append_begin(insert->layout, &insert->format);
 	obs_staged_record(insert->file, &insert->format, record, insert->format.framing.record_length);

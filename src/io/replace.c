@@ -11,6 +11,7 @@
 #include "common/hashfn.h"
 #include "miscadmin.h"
 #include "storage/fd.h"
+#include "storage/proc.h"
 
 #include "io/file.h"
 #include "io/replace.h"
@@ -110,6 +111,17 @@ void
 obs_target_unlock(const ObsTarget *target)
 {
 	LockRelease(&target->lock, ExclusiveLock, false);
+}
+
+bool
+obs_target_locked_by_leader(const ObsTarget *target)
+{
+	int count;
+	VirtualTransactionId *holders = GetLockConflicts(&target->lock, ExclusiveLock, &count);
+	VirtualTransactionId leader;
+
+	GET_VXID_FROM_PGPROC(leader, *MyProc->lockGroupLeader);
+	return count > 0 && VirtualTransactionIdEquals(holders[0], leader);
 }
 
 void

@@ -42,6 +42,9 @@ obs_target_equal(const ObsTarget *a, const ObsTarget *b)
 extern void obs_target_lock(ObsTarget *target);
 extern void obs_target_unlock(const ObsTarget *target);
 
+/* For a parallel worker. */
+extern bool obs_target_locked_by_leader(const ObsTarget *target);
+
 /* Raises an error if something else has written the file since it was locked. */
 extern void obs_target_check_unchanged(const ObsTarget *target);
 

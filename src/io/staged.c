@@ -8,6 +8,7 @@
  */
 #include "postgres.h"
 
+#include "access/parallel.h"
 #include "access/xact.h"
 #include "miscadmin.h"
 #include "storage/predicate.h"
@@ -388,8 +389,16 @@ show_own_writes(ObsFileName *name)
 {
 	ObsTarget target;
 
-	if (staged_files == NULL || !obs_target_resolve(&target, name->name))
+	if ((staged_files == NULL && !IsParallelWorker()) || !obs_target_resolve(&target, name->name))
 		return;
+	if (IsParallelWorker() && obs_target_locked_by_leader(&target))
+		ereport(
+			ERROR,
+			(errcode(ERRCODE_INVALID_TRANSACTION_STATE),
+			 errmsg(
+				 "a parallel worker cannot read what this transaction has written to file \"%s\"",
+				 name->name),
+			 errhint("Mark the function that reads the table PARALLEL RESTRICTED.")));
 
 	ObsStagedFile *file = find(&target);
 

@@ -132,6 +132,9 @@ add_stored(ObsEncoder *encoder, const ObsField *field, TupleDesc row)
 
 	Form_pg_attribute attribute = TupleDescAttr(row, column->place);
 
+	if (attribute->attgenerated && attribute->attgenerated != ATTRIBUTE_GENERATED_STORED)
+		obs_field_refuse(field, "A virtual generated column has no value to write.",
+						 "Make it STORED.");
 	column->bytes = encoder->record + field->offset;
 	column->length = field->length;
 	obs_field_encoder_init(&column->encoder, field, encoder->layout->options.format,
@@ -329,4 +332,25 @@ obs_encoder_record(ObsEncoder *encoder, const Datum *values, const bool *isnull)
 	if (encoder->has_rules)
 		apply_rules(encoder);
 	return encoder->record;
+}
+
+bool
+obs_encoder_as_stored(const ObsEncoder *encoder, Datum *values, bool *isnull)
+{
+	bool changed = false;
+
+	for (int i = 0; i < encoder->ncolumns; i++)
+	{
+		const Column *column = &encoder->columns[i];
+		int place = column->place;
+
+		if (i < encoder->nstored
+				? isnull[place] || !obs_is_osb_null_string(column->encoder.field, values[place])
+				: !isnull[place])
+			continue;
+		values[place] = column->encoder.declared->constant;
+		isnull[place] = !isnull[place];
+		changed = true;
+	}
+	return changed;
 }

@@ -32,4 +32,7 @@ extern ObsEncoder *obs_encoder_create(const ObsLayout *layout, TupleDesc row);
 extern const uint8 *obs_encoder_record(ObsEncoder *encoder, const Datum *values,
 									   const bool *isnull);
 
+/* Makes a row of the layout's own types as it will read back. True if that changes it. */
+extern bool obs_encoder_as_stored(const ObsEncoder *encoder, Datum *values, bool *isnull);
+
 #endif

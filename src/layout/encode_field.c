@@ -84,7 +84,7 @@ shorten_fraction(ObsDecimal *value, int excess)
 	}
 }
 
-/* Right-justified where blanks pad the field, and with no point if the places are implied. */
+/* Right-justified in a blank-padded column of numbers; with no point if the places are implied. */
 static ObsRefusal
 put_number_text(const ObsFieldEncoder *encoder, const ObsDecimal *number, uint8 *bytes)
 {
@@ -112,8 +112,10 @@ put_number_text(const ObsFieldEncoder *encoder, const ObsDecimal *number, uint8 
 	}
 	if (length > room)
 		return OBS_REFUSE_RANGE;
-	for (; length < room && field->syntax->extent == OBS_EXTENT_BLANK_PADDED; length++)
-		*--text = ' ';
+	if (field->syntax->extent == OBS_EXTENT_BLANK_PADDED &&
+		encoder->declared->type.class != OBS_TYPE_TEXT)
+		for (; length < room; length++)
+			*--text = ' ';
 	return put_text(encoder, text, length, bytes);
 }
 
@@ -223,8 +225,8 @@ declared_type_reads(const ObsField *declared, const uint8 *bytes)
 		   obs_type_check(&declared->type, datum, false) == OBS_OK;
 }
 
-static bool
-is_osb_null_string(const ObsField *field, Datum datum)
+bool
+obs_is_osb_null_string(const ObsField *field, Datum datum)
 {
 	int length = -1;
 
@@ -241,7 +243,7 @@ obs_field_encode(const ObsFieldEncoder *encoder, Datum datum, uint8 *bytes)
 	const ObsField *declared = encoder->declared;
 	ObsRefusal refusal = OBS_WRITTEN;
 
-	if (encoder->null_bytes != NULL && is_osb_null_string(field, datum))
+	if (encoder->null_bytes != NULL && obs_is_osb_null_string(field, datum))
 	{
 		memcpy(bytes, encoder->null_bytes, field->length);
 		return declared->not_null || obs_type_check(&declared->type, 0, true) != OBS_OK

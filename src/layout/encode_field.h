@@ -37,6 +37,9 @@ struct ObsFieldEncoder
 extern void obs_field_encoder_init(ObsFieldEncoder *encoder, const ObsField *field,
 								   ObsFormat format, Oid typid, int32 typmod);
 
+/* True of an empty string that the field stores as NULL. */
+extern bool obs_is_osb_null_string(const ObsField *field, Datum datum);
+
 /* NULL if there is none for this field. */
 extern ObsShortcut obs_field_shortcut(const ObsFieldEncoder *encoder);
 

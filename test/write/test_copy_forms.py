@@ -146,6 +146,17 @@ def test_target_types_hold(db, path):
     assert db.column("TABLE u") == [date(1980, 1, day) for day in (2, 3, 4)]
 
 
+def test_a_date_is_never_loaded_by_other_rules_than_its_layouts(db):
+    for options, data, column in (
+            ({"syntax": "C", "datetime_format": "*EUR"}, "03.12.2020".encode("cp037"),
+             "timestamptz"),
+            ({"syntax": "B"}, bytes.fromhex("00003A63"), "text")):
+        path = db.table("ft", [("d", "date", {**options, "length": len(data)})], data)
+        assert db.value("TABLE ft") == date(2020, 12, 3)
+        error = db.error(f"CREATE TABLE u (d {column}); COPY u FROM '{path}' {OBS}")
+        assert error.sqlstate == "42804"
+
+
 def test_source_types_are_converted_exactly(db):
     db.execute("CREATE DOMAIN positive AS integer CHECK (VALUE > 0)")
 
@@ -170,6 +181,8 @@ def test_source_types_are_converted_exactly(db):
             ("real", "syntax 'P', length '5'", "16777217", "would be rounded"),
             ("float8", "syntax 'F', length '8'", "0.1", "401999999999999A"),
             ("positive", packed, "-1", "does not suit the type"),
+            ("text", text, "42", "F4F2" + "40" * 8),
+            ("date", "syntax 'B', length '4'", "240201", "a count of days cannot fill"),
             ("varchar(2)", text, "'abc'", "does not suit the type"),
             ("text", text, "'a'::char(20)", "81" + "40" * 9),
             ("date", text, "timestamp '2001-02-03'", "2001-02-03".encode("cp037").hex().upper()),
