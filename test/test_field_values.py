@@ -52,6 +52,10 @@ CASES = [
                                             b"1I".hex(): "19", b"1p".hex(): "-10",
                                             b"1S".hex(): Bad("sign")}),
     ("numeric", "syntax 'zoned', decimals '63'", {"F9" * 63 + "D9": "-9." + "9" * 63}),
+    ("interval day", "syntax 'C'", {e("1 day"): "1 day", e("1 day 10:00"): Bad("rounded")}),
+    ("timetz(0)", "syntax 'C'", {e("10:00+01"): "10:00:00+01", e("10:00:00.6+01"): Bad("rounded")}),
+    ("money", "syntax 'C'", {e("$1,000.2"): "$1,000.20", e("1.239"): Bad("rounded")}),
+    ("numeric(5,2)", "syntax 'C'", {e("***.**"): "0.00", e("******"): Bad("invalid number")}),
     ("int", "syntax 'bcd'", {"0099": "99", "009A": Bad("digit")}),
     ("numeric", "syntax 'F'", {"4019999A": "0.10000002384185791015625", "C1100000": "-1"}),
     ("numeric(5,2)", "syntax 'F'", {"40400000": "0.25", "4019999A": Bad("rounded")}),
@@ -196,3 +200,11 @@ def test_windows_pages_have_the_euro_sign(db, ccsid):
     data = characters.encode(f"cp{ccsid}")
     db.table("t", [("v", "text", {"syntax": "C", "length": len(data), "ccsid": ccsid})], data)
     assert "€" in characters and db.value("SELECT v FROM t") == characters
+
+
+@pytest.mark.parametrize("column", [
+    ("timestamptz(0)", {"constant": "2024-01-02 23:59:59.6"}), ("name", {"constant": "n" * 64}),
+    ("int2vector", {"syntax": "B", "length": 1, "occurs": 1})])
+def test_columns_that_would_not_hold_their_value(db, column):
+    db.table("t", [("c", *column)], b"\1", record_length=1)
+    assert db.error("SELECT * FROM t").sqlstate in ("42P16", "42804")

@@ -135,6 +135,11 @@ obs_decimal_parse(const char *text, size_t length, int decimals, ObsDecimal *val
 	bool point = take_first(&rest, '.');
 	int fraction = point ? push_digits(&rest, value) : 0;
 
+	/* The zero of PIC ***.**. Asterisks with no point may stand for an overflow. */
+	if (point && whole + fraction == 0 && rest.next - text >= 2 && rest.next[-2] == '*')
+		while (fraction < OBS_DECIMAL_MAX_DIGITS && take_first(&rest, '*'))
+			fraction++;
+
 	if (whole < 0 || group < 0 || fraction < 0)
 		return OBS_OUT_OF_RANGE;
 	if (group != 3 || whole + fraction == 0 || rest.next != rest.end)

@@ -175,6 +175,11 @@ set_ccsid(ObsDraft *draft, ObsDraftColumn *column)
 	bool graphic = strstr(field->syntax, "graphic") != NULL;
 	ObsCharset charset;
 
+	if (field->mixed && obs_charset_get(draft->ccsid, false, false)->kind != OBS_CHARSET_MIXED)
+		obs_draft_tell(draft, WARNING, field->line,
+					   psprintf("%s can hold double-byte text, which CCSID %d would garble. Set "
+								"the option ccsid to the file's mixed CCSID, such as 930.",
+								obs_draft_text(field->name), draft->ccsid));
 	if (ccsid == 0)
 		return;
 	set_number(column, "ccsid", ccsid);
@@ -231,6 +236,35 @@ set_storage(ObsDraft *draft, ObsDraftColumn *column)
 		set_text(column, "depending_on", column_name_of(draft, field->depending_on));
 	if (draft->request->options.format == OBS_FORMAT_JOURNAL && field->field_number > 0)
 		set_number(column, "field_number", field->field_number);
+}
+
+/* Only IBM i's own layouts show which of a file's fields, and so which indicator, an item is. */
+static void
+number_items(ObsDraft *draft)
+{
+	int number = 0;
+	int end = 0;
+	ListCell *cell;
+
+	foreach(cell, draft->columns)
+	{
+		ObsDraftColumn *column = lfirst(cell);
+		const ObsImportField *field = column->field;
+
+		if (field == NULL || field->syntax == NULL)
+			continue;
+		if (field->offset != end || field->dimensions > 0)
+			obs_draft_fail(
+				draft, field->line,
+				psprintf("%s is an array, or follows a gap or an overlap, so its null indicator is "
+						 "not known. Import the journaled file's DDS or DSPFFD.",
+						 obs_draft_text(field->name)));
+		set_number(column, "field_number", ++number);
+		end = field->offset + field->length;
+	}
+	obs_draft_tell(draft, WARNING, 0,
+				   "Each item is taken to be one field of the journaled file. If it is not, nulls "
+				   "go to the wrong columns: correct field_number.");
 }
 
 static bool
@@ -312,6 +346,9 @@ obs_draft_add_columns(ObsDraft *draft)
 		else
 			set_storage(draft, column);
 	}
+	if (draft->request->options.format == OBS_FORMAT_JOURNAL &&
+		draft->request->options.outfilfmt > 2 && !draft->request->kind->ibmi)
+		number_items(draft);
 	foreach(cell, draft->request->matches)
 		add_match(draft, lfirst(cell));
 }

@@ -227,6 +227,11 @@ add_options(ObsDraft *draft)
 	if (request->kind->format == OBS_FORMAT_OSB && draft->table->framing != OBS_IMPORT_FIXED &&
 		!obs_import_is_told(request, "record_format") && draft->problem == NULL)
 		obs_draft_find_framing(draft, filename);
+
+	/* A server's default says less about this file than its cards do. */
+	if (draft->table->framing == OBS_IMPORT_FIXED && request->options.record_format > OBS_FIXED &&
+		!obs_option_given(&request->options, "record_format"))
+		obs_import_add_option(&draft->options, "record_format", "fixed");
 }
 
 static void

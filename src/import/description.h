@@ -46,6 +46,7 @@ typedef struct ObsImportField
 	int decimals;
 	bool point_is_written; /* so "decimals" shapes the type, and is not implied */
 	bool double_byte;	   /* graphic in the table's CCSID, not UTF-16 */
+	bool mixed;			   /* text with double-byte runs, in the table's CCSID */
 	bool nullable;		   /* has a null indicator that only a journal shows */
 
 	const char *syntax; /* NULL for a constant */

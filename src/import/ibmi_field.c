@@ -67,6 +67,7 @@ describe_string(ObsImport *import, const ObsIbmiField *source, ObsImportField *f
 	{
 		field->ccsid = source->ccsid;
 		field->double_byte = source->type == 'G' && source->ccsid == 0;
+		field->mixed = strchr("JOE", source->type) != NULL && source->ccsid == 0;
 		if (source->type == 'G')
 			field->syntax = source->varying ? "vargraphic" : "graphic";
 		else

@@ -131,7 +131,7 @@ init_type(ObsField *field, Oid typid, int32 typmod)
 		ObsArray *array = memcpy(palloc(sizeof(ObsArray)), field->array, sizeof(ObsArray));
 		Oid element = get_element_type(field->type.base);
 
-		if (!OidIsValid(element))
+		if (!OidIsValid(element) || get_array_type(element) != field->type.base)
 			refuse_type(field, "a field with occurs", "Declare the column as an array.");
 		array->type = field->type;
 		field->array = array;
@@ -261,7 +261,16 @@ obs_field_resolve(ObsField *field, ObsFormat format, Oid typid, int32 typmod)
 void
 obs_field_retype(ObsField *field, ObsFormat format, Oid typid, int32 typmod, bool not_null)
 {
+	bool is_day_count = field->syntax && field->type.class == OBS_TYPE_DATE && !field->datetime;
+
 	field->not_null = not_null;
 	init_type(field, typid, typmod);
+
+	/* An input function would read the text by DateStyle, and a count of days means nothing. */
+	if (is_day_count && field->type.class != OBS_TYPE_DATE)
+		refuse_type(field, "a date that is a count of days", "Use the type date, and cast it.");
+	if (field->options.datetime_format && field->type.class == OBS_TYPE_OTHER)
+		refuse_type(field, "a field with a datetime_format",
+					"Use date, time or timestamp. AT TIME ZONE converts to and from timestamptz.");
 	bind_type(field, format);
 }

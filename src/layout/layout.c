@@ -21,6 +21,7 @@ typedef struct Cursor
 {
 	int offset;		  /* where the previous field ends */
 	bool uncertain;	  /* a column has been dropped since */
+	bool lost_array;  /* one has been dropped, at any place before */
 	int field_number; /* of the previous image field */
 } Cursor;
 
@@ -144,6 +145,11 @@ place_field(const ObsLayout *layout, ObsField *field, Cursor *cursor)
 	if (offset == OBS_UNSET && cursor->uncertain)
 		obs_field_refuse(field, "A column before it has been dropped, so its offset is not known.",
 						 "Set its option offset.");
+	if (cursor->lost_array && !layout->options.odo_fixed)
+		obs_field_refuse(field,
+						 "An array before it has been dropped, whose count may have moved it.",
+						 "Create the table again, with every array that has depending_on. If there "
+						 "is none, set the table's option odo to 'fixed'.");
 	if (offset == OBS_UNSET)
 		offset = cursor->offset;
 	if (field->origin == OBS_FROM_IMAGE)
@@ -194,6 +200,7 @@ obs_layout_build(Relation rel, List *overrides)
 		if (attribute->attisdropped)
 		{
 			cursor.uncertain = true;
+			cursor.lost_array |= attribute->attndims > 0;
 			continue;
 		}
 		layout->nfields++;

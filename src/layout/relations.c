@@ -141,6 +141,32 @@ join_group(ObsLayout *layout, const ObsField *field, const ObsField *counter)
 	return layout->ngroups++;
 }
 
+/* In records of the other branch, the count would move later fields that have not moved. */
+static void
+check_branches(const ObsLayout *layout, const ObsField *field)
+{
+	const ObsGroup *group = &layout->groups[field->array->group];
+	bool shared = false;
+	bool followed = false;
+
+	for (int i = 0; i < layout->nfields; i++)
+	{
+		const ObsField *other = &layout->fields[i];
+		bool is_member = other->array && other->array->group == field->array->group;
+
+		if (is_member && !other->only_if)
+			return;
+		shared |=
+			!is_member && other->only_if && other->offset < group->end && other->end > group->start;
+		followed |= other->groups_before > field->array->group;
+	}
+	if (shared && followed && !group->counter->only_if)
+		obs_field_refuse(field,
+						 "Another branch shares its bytes, so later fields have no certain place.",
+						 "Give its count the same only_if. If later fields do not move, set the "
+						 "table's option odo to 'fixed'.");
+}
+
 static void
 resolve_groups(ObsLayout *layout, const ObsField *declared)
 {
@@ -189,5 +215,9 @@ obs_layout_relate(ObsLayout *layout)
 
 	memcpy(declared, layout->fields, layout->nfields * sizeof(ObsField));
 	for (int i = 0; i < layout->nfields; i++)
+	{
 		check_nesting(&declared[i]);
+		if (declared[i].options.depending_on && declared[i].only_if)
+			check_branches(layout, &declared[i]);
+	}
 }

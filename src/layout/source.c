@@ -64,6 +64,7 @@ obs_source_find(ObsField *field, const char *source)
 	char *name = obs_trimmed(source);
 	ObsHeaderField header;
 
+	name += *name == '*';
 	for (char *letter = name; *letter; letter++)
 		*letter = (char) pg_ascii_tolower((unsigned char) *letter);
 	field->options.source = name;

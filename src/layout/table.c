@@ -46,6 +46,10 @@ add_name_filter(ObsLayout *layout, const char *option, const char *value, const 
 	ObsHeaderField header;
 	size_t count = 0;
 
+	if (*name == '*' || (*name != '"' && strchr(name, '/') != NULL))
+		refuse(
+			layout, psprintf("The %s \"%s\" is not a name that an entry can have.", option, value),
+			"Give the object, library and member each by its own name, or leave the option out.");
 	(void) obs_journal_header_find(layout->geometry.type, header_name, &header);
 	filter->offset = header.offset;
 	memset(filter->name, charset->blank[0], sizeof(filter->name));

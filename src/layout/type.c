@@ -1,7 +1,6 @@
 /*
  * type.c
- *		A column's type, as far as filling it goes, and values made to fit it: exactly or not at
- *all.
+ *		A column's type, and values made to fit it: exactly or not at all.
  *
  * Core trusts a scan to honour type modifiers and domains, so they are enforced here.
  */
@@ -201,6 +200,28 @@ catch_input_error(ObsType *type, char *text, Datum *datum)
 	return error;
 }
 
+/* Input functions round to the type's modifier, and money's to the currency's places. */
+static bool
+was_rounded(ObsType *type, char *text, Datum datum)
+{
+	ObsDecimal written;
+	ObsDecimal kept;
+
+	if (type->base == MONEYOID)
+		return obs_decimal_parse(text, strlen(text), 0, &written) == OBS_OK &&
+			   obs_numeric_to_decimal(DirectFunctionCall1(cash_numeric, datum), &kept) == OBS_OK &&
+			   !obs_decimal_equal(&written, &kept);
+	if (type->typmod < 0)
+		return false;
+
+	TypeCacheEntry *entry = lookup_type_cache(type->base, TYPECACHE_EQ_OPR_FINFO);
+
+	return OidIsValid(entry->eq_opr) &&
+		   !DatumGetBool(
+			   FunctionCall2Coll(&entry->eq_opr_finfo, entry->typcollation, datum,
+								 InputFunctionCall(&type->input, text, type->input_param, -1)));
+}
+
 static ObsStatus
 call_input(ObsType *type, char *text, int length, Datum *datum)
 {
@@ -212,7 +233,9 @@ call_input(ObsType *type, char *text, int length, Datum *datum)
 		OBS_SOFT_ERRORS ? obs_call_input(&type->input, text, type->input_param, type->typmod, datum)
 						: catch_input_error(type, text, datum);
 
-	return error ? refuse(OBS_INPUT_REFUSED, error->message) : OBS_OK;
+	if (error)
+		return refuse(OBS_INPUT_REFUSED, error->message);
+	return was_rounded(type, text, *datum) ? OBS_WOULD_ROUND : OBS_OK;
 }
 
 ObsStatus

@@ -1,7 +1,6 @@
 /*
  * type.h
- *		A column's type, as far as filling it goes, and values made to fit it: exactly or not at
- *all.
+ *		A column's type, and values made to fit it: exactly or not at all.
  */
 #ifndef OBS_LAYOUT_TYPE_H
 #define OBS_LAYOUT_TYPE_H

@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "mb/pg_wchar.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 
@@ -218,6 +219,8 @@ obs_literal_value(const ObsField *field, const char *text)
 
 	if (type->class == OBS_TYPE_NUMERIC)
 		rounded = !DatumGetBool(DirectFunctionCall2(numeric_eq, value, exact));
+	else if (type->class == OBS_TYPE_OTHER)
+		rounded = obs_type_from_text(type, text, (int) strlen(text), &exact) != OBS_OK;
 	if (rounded)
 		obs_field_refuse(field, psprintf("The column's type would round \"%s\".", text), NULL);
 	return value;
@@ -248,6 +251,11 @@ compared_value(const ObsField *field, const char *option, const ObsListItem *ite
 		length--;
 	value.kind = OBS_VALUE_TEXT;
 	value.text = pnstrdup(item->text, length);
+	if (pg_mbstrlen(value.text) * field->charset->unit >
+		field->length - obs_syntax_prefix(field->syntax))
+		obs_field_refuse(
+			field, psprintf("The field cannot hold \"%s\", a value of %s.", value.text, option),
+			"Values are separated by commas, and may be in double quotes.");
 	return value;
 }
 

@@ -80,14 +80,40 @@ find_bytes(const ObsLayout *layout, const ObsRecord *record, const ObsField *fie
 	return obs_record_bytes(layout, record, field, offset, true, bytes);
 }
 
+/* The same for a field that match looks at. One that is cut short or garbage equals no value. */
+static ObsStatus
+find_matched_bytes(const ObsLayout *layout, const ObsRecord *record, const ObsField *field,
+				   const uint8 **bytes)
+{
+	ObsStatus status = find_bytes(layout, record, field, bytes);
+
+	if (field->origin == OBS_FROM_IMAGE &&
+		obs_image_status(layout, &record->entry) == OBS_IMAGE_MINIMIZED)
+		return OBS_IMAGE_MINIMIZED;
+	if (obs_record_omits(layout, record, field))
+		return OBS_MATCH_OMITTED;
+	return status == OBS_FIELD_CUT || status == OBS_BAD_SELECTOR ? OBS_OK : status;
+}
+
+ObsStatus
+obs_record_can_match(const ObsLayout *layout, const ObsRecord *record, const ObsField *field)
+{
+	const uint8 *bytes;
+
+	if (field->origin != OBS_FROM_IMAGE && field->groups_before == 0)
+		return OBS_OK;
+	return find_matched_bytes(layout, record, field, &bytes);
+}
+
 bool
 obs_record_matches(const ObsLayout *layout, const ObsRecord *record, const ObsCondition *match)
 {
 	const uint8 *bytes;
-	bool equal = find_bytes(layout, record, match->field, &bytes) == OBS_OK && bytes != NULL &&
-				 obs_field_equals(match->field, bytes, &match->values);
 
-	return equal != match->negated;
+	if (find_matched_bytes(layout, record, match->field, &bytes) != OBS_OK)
+		return true;
+	return (bytes != NULL && obs_field_equals(match->field, bytes, &match->values)) !=
+		   match->negated;
 }
 
 /* If the column that only_if looks at is garbage, a NULL here would be a guess. */
@@ -131,10 +157,15 @@ obs_record_locate(const ObsLayout *layout, const ObsRecord *record, const ObsFie
 
 	*offset = -1;
 	*count = field->array ? field->array->counts[0] : 1;
-	if (field->only_if)
+	bool selector_omitted =
+		field->only_if && obs_record_omits(layout, record, field->only_if->field);
+
+	if (field->only_if && !selector_omitted)
 		status = test_only_if(layout, record, field->only_if, &present);
 	if (status == OBS_OK && present && field->origin == OBS_FROM_IMAGE)
 		status = test_image(layout, record, field, &present);
+	if (status == OBS_OK && present && selector_omitted)
+		return OBS_SELECTOR_OMITTED;
 	if (status != OBS_OK || !present)
 		return status;
 
@@ -149,6 +180,13 @@ obs_record_locate(const ObsLayout *layout, const ObsRecord *record, const ObsFie
 	return OBS_OK;
 }
 
+static bool
+is_marked_null(const ObsLayout *layout, const ObsRecord *record, const ObsField *field)
+{
+	return field->origin == OBS_FROM_IMAGE && record->entry.has_image &&
+		   obs_null_indicator(layout, record->data, &record->entry, field) == OBS_INDICATOR_NULL;
+}
+
 /* Sets the count, and gives the bytes that the group leaves out, or UNKNOWN. */
 static int
 count_group(const ObsLayout *layout, const ObsRecord *record, const ObsGroup *group, int *count)
@@ -158,14 +196,15 @@ count_group(const ObsLayout *layout, const ObsRecord *record, const ObsGroup *gr
 	bool isnull = true;
 	int64 whole;
 
-	if (find_bytes(layout, record, group->counter, &bytes) != OBS_OK ||
+	if (obs_record_omits(layout, record, group->counter) ||
+		find_bytes(layout, record, group->counter, &bytes) != OBS_OK ||
 		(bytes && obs_field_decode_number(group->counter, bytes, &number, &isnull) != OBS_OK))
 		return UNKNOWN;
 	if (isnull)
 	{
 		/* A group in another branch of a REDEFINES moves nothing. One with a NULL count may. */
 		*count = NO_COUNT;
-		return bytes == NULL ? 0 : UNKNOWN;
+		return bytes == NULL && !is_marked_null(layout, record, group->counter) ? 0 : UNKNOWN;
 	}
 	if (obs_decimal_to_int64(&number, 0, &whole) != OBS_OK || whole < 0 || whole > group->max_count)
 		return UNKNOWN;

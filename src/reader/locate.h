@@ -33,8 +33,11 @@ extern ObsStatus obs_record_bytes(const ObsLayout *layout, const ObsRecord *reco
 /* False if a field that this record should hold runs past its end. */
 extern bool obs_record_holds_fields(const ObsLayout *layout, const ObsRecord *record);
 
+/* True also where that cannot be told; obs_record_can_match then says why. */
 extern bool obs_record_matches(const ObsLayout *layout, const ObsRecord *record,
 							   const ObsCondition *match);
+extern ObsStatus obs_record_can_match(const ObsLayout *layout, const ObsRecord *record,
+									  const ObsField *field);
 
 /* An image field's null indicator, or 0 if it was not kept. */
 static inline uint8

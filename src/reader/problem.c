@@ -18,6 +18,7 @@
 
 static const char check_place[] = "Check the offset and length of this field and of those before "
 								  "it: obs_inspect() shows the record field by field.";
+static const char whole_images[] = "Journal with MINENTDTA(*NONE).";
 static const char text_mode[] =
 	"The file may have been transferred as text. Transfer it in binary.";
 
@@ -67,6 +68,10 @@ static const struct
 	[OBS_BAD_COUNT] = {BAD_RECORD, "no valid count for an array that is or precedes the field",
 					   "The column that depending_on names must hold from 0 to occurs."},
 	[OBS_BAD_SELECTOR] = {BAD_RECORD, "only_if looks at a bad field", NULL},
+	[OBS_SELECTOR_OMITTED] = {BAD_RECORD, "only_if looks at a field that the image leaves out",
+							  whole_images},
+	[OBS_MATCH_OMITTED] = {BAD_RECORD, "match looks at a field that the image leaves out",
+						   whole_images},
 	[OBS_PAST_IMAGE] = {BAD_RECORD, "field past the end of a cut image", NULL},
 	[OBS_PAST_INDICATORS] = {BAD_RECORD, "field past the null indicators that were kept", NULL},
 	[OBS_BAD_INDICATOR] = {BAD_RECORD, "invalid null indicator",

@@ -90,6 +90,16 @@ bool
 obs_record_check(const ObsLayout *layout, const ObsRecord *record, bool need_image,
 				 ObsProblem *problem)
 {
+	ListCell *cell;
+
+	foreach(cell, layout->matches)
+	{
+		const ObsField *field = ((ObsCondition *) lfirst(cell))->field;
+
+		*problem = (ObsProblem){obs_record_can_match(layout, record, field), field, -1, 0};
+		if (problem->status != OBS_OK)
+			return false;
+	}
 	*problem = (ObsProblem){OBS_OK, NULL, 0, record->length};
 	if (!obs_layout_is_journal(layout))
 		problem->status = length_status(layout, record);
@@ -144,7 +154,6 @@ read_array(const ObsLayout *layout, const ObsRecord *record, const ObsField *fie
 	for (int i = 0; i < total; i++)
 	{
 		int offset = start;
-
 		int rest = i;
 
 		for (int d = array->ndims - 1; d > 0; rest /= array->counts[d--])

@@ -71,7 +71,7 @@ judge_record(ObsSelection *selection, int index)
 	else if (!obs_record_names_object(layout, data))
 		return false;
 
-	if (journal)
+	if (journal && shape != OBS_SHAPE_FAULTY)
 		shape = entry_shape(selection, data, &batch->entries[index]);
 	selection->shapes[index] = shape;
 	selection->all_plain &= shape == OBS_SHAPE_PLAIN;

@@ -4,8 +4,8 @@
  *
  * Until a transaction ends, every version of a row that it has written stays in the way of the next
  * look-up, and costs the server some memory. So edits are sorted by key, and a row's history is
- * shortened. Only edits that agree with each other are joined, and the result is made at the step
- *of the first: whatever would stop the replay still does, at the same entry.
+ * shortened. Only edits that agree with each other are joined, and the result is made at the
+ * step of the first: whatever would stop the replay still does, at the same entry.
  */
 #ifndef OBS_REPLAY_FOLD_H
 #define OBS_REPLAY_FOLD_H

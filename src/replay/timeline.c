@@ -17,6 +17,8 @@ typedef struct Builder
 	ObsSorter *rows; /* changes, by row and then in file order */
 	ObsSorter *cycles;
 	bool has_code_c;
+	bool has_rows;			   /* of any file */
+	bool names_ours;		   /* some entry names the table's object */
 	ObsEntryId first_in_cycle; /* its number is 0 if no change is in a transaction */
 } Builder;
 
@@ -94,6 +96,9 @@ take_entry(Builder *builder, const ObsRecord *record)
 
 	classify(builder, record, &change);
 	builder->has_code_c |= record->entry.code == 'C';
+	builder->has_rows |= record->entry.code == 'R';
+	builder->names_ours |= obs_export_names_object(builder->export, record) &&
+						   obs_record_names_object(builder->export->layout, record->data);
 	if (!obs_window_advance(&timeline->window, builder->export, record,
 							takes_effect(timeline, &change)) ||
 		change.action == OBS_ACTION_NONE)
@@ -200,6 +205,11 @@ obs_timeline_build(ObsTimeline *timeline, ObsExport *export)
 	obs_window_finish(window, export);
 	if (timeline->committed_only && builder.first_in_cycle.number != 0 && !builder.has_code_c)
 		obs_replay_stop(&builder.first_in_cycle, OBS_STOP_NO_COMMITS, NULL);
+
+	if (builder.has_rows && !builder.names_ours)
+		ereport(NOTICE, errmsg("every change in the export is to another file"),
+				errhint("Check the options object, library and member of table \"%s\".",
+						export->layout->name));
 
 	const ObsEntryId *restart = window->last.number != 0 ? &window->last : &window->first;
 

@@ -146,7 +146,29 @@ def test_files_of_one_pattern_must_be_framed_alike(db):
     (h_card("A", "P", 3, 1) + v_card("A", "1.25"), "line 3: The value of A should be a number"),
     (v_card("A", "x") + v_card("A", "y", 2), "line 3: The value of A should go on with"),
     (h_card("A", "C", 9999) * 105, "line 106: The record is longer than 1 MiB"),
+    (h_card("A", "C", 1).replace("   1", "   X"), "line 2: Columns 49-52"),
+    (h_card("A", "P", 1, "X"), "line 2: Columns 54-55"),
+    (h_card("A", "C", 1).rstrip().ljust(80) + "X", "line 2: The card is longer than 80 columns"),
+    (input_card() * 2, "line 3: This is a second input record"),
+    (v_card("", "x"), "line 2: Columns 3-18"),
+    (v_card("A", "x", 6), "line 2: The continuation number"),
+    (h_card("A", "C", 1) + v_card("B", "x"), "line 3: No H card describes B"),
+    (h_card("A", "C", 1, semantic="L") + v_card("A", "T"), "line 3: The value of A should be Y or"),
+    (h_card("A", "B", 4, semantic="D") + v_card("A", "01/02/2003"),
+     "line 3: The value of A should be a date"),
     ("", "No card describes a field"),
 ], ids=lambda value: value[:40].strip())
 def test_what_cannot_be_honoured_is_refused_with_its_line(db, cards, why):
     assert refusal(db, "cards", table_card("T") + cards).startswith(why)
+
+
+def test_cards_that_say_fixed_overrule_the_servers_default(db):
+    db.execute("ALTER SERVER legacy OPTIONS (record_format 'rdw', format 'plain')")
+    load(db, "cards", input_card("F") + i_card("A", "C", 1), b"\xc1\x40")
+    assert db.column("SELECT a FROM t") == ["A", None]
+
+
+def test_what_is_left_as_it_is_stored_or_left_out_is_told(db):
+    load(db, "cards", h_card("A", "P", 4, semantic="D") + h_card("B", "C", 1) + v_card("B", ""))
+    assert list(columns(db)) == ["a"]
+    assert "line 1: A is a date, but" in told(db) and "line 3: B is left out" in told(db)

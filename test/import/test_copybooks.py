@@ -178,7 +178,50 @@ def test_forms_of_source(db, layout):
     (["05 A PIC S9(3)".ljust(65) + " COMP-3", "."], 'line 2: "COMP-3" stands past column 72'),
     ([">>IF DEBUG"], 'line 2: The directive ">>IF DEBUG" cannot be honoured'),
     (["COPY A REPLACING ==PIC X== BY ==PIC 9==."], "line 2: REPLACING can only change one word"),
+    (["COPY."], "line 2: COPY lacks a name"),
+    (["COPY A", "05 B PIC X."], "line 2: COPY A must end with a period"),
+    (["COPY A REPLACING B C."], 'line 2: BY must follow "B"'),
+    (["EXEC SQL INCLUDE A END-EXEC."], 'line 2: "INCLUDE" stands where DECLARE'),
+    (["MOVE A TO B."], 'line 2: "MOVE" stands where a level number'),
+    (["05 A PIC X OCCURS MANY."], 'line 2: "MANY" stands where the number of occurrences'),
+    (["05 A PIC S9 SIGN IS."], 'line 2: "." stands where LEADING or TRAILING'),
+    (["05 A PIC X VALUE"], "line 2: The copybook ends where a value"),
+    (["05 A PIC 9S."], 'line 2: A cannot have the picture "9S": S can only come first'),
+    (["05 A PIC XV9."], 'line 2: A cannot have the picture "XV9": its symbols do not go'),
+    (["05 A PIC X(17) COMP-X."], "line 2: A is binary and longer than 16 bytes"),
+    (["05 A PIC X(3) COMP-X SYNC."], "line 2: A has SYNC, and compilers align"),
+    (["05 X PIC X.", "05 A PIC XX.", "05 B REDEFINES A PIC 9 COMP SYNC."],
+     "line 4: B has SYNC, but"),
+    (["05 G. 10 N PIC 9. 05 H. 10 N PIC 9.", "05 A PIC X OCCURS 2 DEPENDING N."],
+     "line 3: A depends on N, and several items"),
+    (["05 N PIC 9 OCCURS 2.", "05 A PIC X OCCURS 2 DEPENDING N."],
+     "line 3: A depends on N, which is itself in a table"),
+    (["05 M PIC X. 05 N REDEFINES M PIC 9.", "05 A PIC X OCCURS 2 DEPENDING N."],
+     "line 3: A depends on N, which is in a branch that is left out"),
+    (["05 A PIC X OCCURS 2 DEPENDING N.", "01 S. 05 N PIC 9."],
+     "line 2: A depends on N, which is in another record"),
+    (["05 N PIC 9.", "05 G. 10 A PIC X OCCURS 2 DEPENDING N.", "05 H REDEFINES G PIC XX.",
+      "05 Z PIC X."], "line 3: A has DEPENDING ON in one of several branches"),
     (["05 FILLER PIC X."], "Every item to import is FILLER"),
 ], ids=lambda value: value[:40] if isinstance(value, str) else "")
 def test_what_cannot_be_honoured_is_refused_with_its_line(db, entries, why):
     assert refusal(db, "copybook", cobol("01 R.", *entries)).startswith(why)
+
+
+def test_a_copybook_for_a_journal(db):
+    options = {"format": "journal", "outfilfmt": "*TYPE3"}
+    load(db, "copybook", cobol("05 A PIC X.", "05 B PIC X."), **options)
+    assert [columns(db)[name]["field_number"] for name in "ab"] == ["1", "2"]
+    assert "Each item is taken to be one field" in told(db)
+    assert refusal(db, "copybook", cobol("05 FILLER PIC X.", "05 B PIC X."), **options).startswith(
+        "line 2: B is an array, or follows a gap")
+
+
+@pytest.mark.parametrize("entry, warning", [
+    ("05 A POINTER.", "A is an address, taken as 4 bytes"),
+    ("05 A PIC S9(18) COMP SYNC.", "A is aligned to 4 bytes"),
+    ("77 A PIC X.", "A is at level 77"),
+    ("05 A PIC ZZZ.", "A is blank when it is zero")])
+def test_what_is_assumed_is_told(db, entry, warning):
+    load(db, "copybook", cobol("01 R.", "05 FIRST PIC X.", entry))
+    assert f"line 3: {warning}" in told(db)

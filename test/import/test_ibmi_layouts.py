@@ -135,6 +135,13 @@ def test_unconverted_text_is_bytes(db):
     (dds("A", 32767), "line 2: A ends past byte 32766"),
     (dds("A", ref=True), "line 2: A is not defined earlier"),
     (dds("A", ref=True, keywords="REFFLD(A NONE)"), 'line 2: Cannot read "NONE": no file beside'),
+    (dds("A", "1X"), "line 2: Columns 30-34 should hold a length"),
+    (dds("A", 1, "P", "X"), "line 2: Columns 36-37"),
+    (dds("ELEVENCHARS", 1), "line 2: Column 29 should be R or blank"),
+    (dds("A", kind="K") + dds("B", 1), "line 3: A field follows the keys"),
+    (dds("A", kind="S"), "line 2: Column 17 should be R, K or blank"),
+    (dds("", 5), "line 2: An entry needs a name"),
+    (dds(keywords="FORMAT(X)") + dds("A", 1), "line 1: A record with FORMAT can have no fields"),
     (dds(keywords="PFILE(BASE)"), "line 2: PFILE makes this a logical file"),
     (dds(keywords="VARLEN"), "line 2: VARLEN does not belong here"),
     (RECORD, "line 2: This is a second record format"),
@@ -165,6 +172,8 @@ def test_one_dspffd_outfile_describes_many_files(db):
     ("T,9,B,2,3,A,0,0,37,,TRUE", 'line 3: WHVARL is "TRUE"'),
     ("T,9,B,2,9,A,0,0,37,,N", "line 3: The fields take 10 bytes, but WHRLEN is 9"),
     ("T,8,B,2,1,A,0,0,37,,N", "line 3: WHRLEN is 8, but 9"),
+    ("T,9,,2,1,A,0,0,37,,N", "line 3: WHFLDE, the field's name, is empty"),
+    ("T,9,B,2,1,CHAR,0,0,37,,N", "line 3: WHFLDT should be one letter"),
     ("T,9,B,2", "line 3: The row has 4 cells under 11 headings"),
     ('T,9,"B,2,1,A,0,0,37,,N', "line 3: A quoted string is not closed"),
 ])
@@ -179,3 +188,24 @@ def test_dspffd_needs_its_headings(db):
         db, "dspffd", HEADINGS.replace("WHVARL", "X") + row)
     assert "line 1: The heading WHFLDB comes twice" in refusal(
         db, "dspffd", HEADINGS.replace("WHFMT", "WHFLDB") + row)
+
+
+@pytest.mark.parametrize("letter", "JOE")
+def test_double_byte_text_needs_its_ccsid(db, letter):
+    load(db, "dds", RECORD + dds("A", 4, letter))
+    assert "A can hold double-byte text, which CCSID 37 would garble" in told(db)
+    load(db, "dds", RECORD + dds("A", 4, letter), bytes.fromhex("0E45620F"), ccsid=930)
+    assert (db.value("SELECT a FROM t"), told(db)) == ("日", "")
+
+
+def test_types_that_only_sql_makes(db):
+    load(db, "dspffd", HEADINGS + "T,9,D,1,8,6,16,0,0,,N\nT,9,B,9,1,8,0,0,37,,N\n",
+         bytes.fromhex("2234000000000015 F1"))
+    assert records(db) == [{"d": Decimal("1.5"), "b": True}]
+
+
+def test_sources_that_could_be_either_of_two_files(db):
+    for name in ("REF-One.pf", "REF-Two.pf"):
+        db.write(name, RECORD + dds("A", 1))
+    assert 'it could be "REF-One.pf" or "REF-Two.pf"' in refusal(
+        db, "dds", dds("R", kind="R", keywords="FORMAT(REF)"))

@@ -154,3 +154,11 @@ def test_match_on_a_header_column(db):
     declare(db, Outfile(5), [Entry("C SC"), Entry("R PT", b"\1"), Entry("F CR"), Entry("U PT")],
             [("jocode", "text", {"match": "R,F"})])
     assert db.column("SELECT * FROM j") == ["R", "F"]
+
+
+@pytest.mark.parametrize("options", [{"member": "*FIRST"}, {"library": "*LIBL"}, {"object": "A/B"}])
+def test_names_that_no_entry_can_have(db, options):
+    db.table("j", [("joseqn", "numeric", "source '*JOSEQN'")], b"", **Outfile(5).options, **options)
+    assert "not a name that an entry can have" in db.error("SELECT * FROM j").message_detail
+    db.execute(f"ALTER FOREIGN TABLE j OPTIONS (DROP {next(iter(options))})")
+    assert db.rows("SELECT * FROM j") == []

@@ -211,3 +211,27 @@ def test_other_writers_wait_for_a_replay(db):
     db.execute("BEGIN")
     apply(db)
     assert db.connect().error("SET lock_timeout = 50; INSERT INTO t VALUES (2)").sqlstate == "55P03"
+
+
+def test_an_export_of_other_files_only_is_pointed_out(db):
+    journal(db, cycle(1, [entry("PT", 1, ANNA)]), object="ACOUNTS")
+    target(db)
+    assert apply(db)[:3] == (0, 0, 0) and "is to another file" in db.notices[-1]
+
+
+def test_a_restored_row_replaces_one_that_is_there(db):
+    journal(db, [entry("UR", 1, ANNA), entry("UR", 2, BOB)])
+    target(db, [RICHER])
+    assert (apply(db)[:3], contents(db)) == ((1, 1, 0), [ANNA, BOB])
+    journal(db, [entry("UR", 3, (3, OMITTED, 0))])
+    assert "a value is missing" in refusal(db)
+
+
+def test_joined_changes_still_meet_the_target(db):
+    busy = [each for n in range(150) for each in update(1, (1, "A", n), (1, "A", n + 1))]
+    journal(db, [entry("PT", 1, (1, "A", 0)), *busy])
+    target(db, columns=TARGET + " CHECK (amount < 150)")
+    assert "changes to one row from journal entry" in refusal(db)
+    target(db, columns=TARGET + ", twice integer GENERATED ALWAYS AS (amount * 2) STORED UNIQUE")
+    db.execute("CREATE UNIQUE INDEX ON t (lower(name))")
+    assert (apply(db)[:3], contents(db)) == ((1, 150, 0), [(1, "A", 150, 300)])

@@ -46,13 +46,15 @@ int
 main(void)
 {
 	static const char *const ambiguous[] = {"1,23", "1234,567", "1.2,345", ",123", "1 2",
-											"-1-",	"+1CR",		"1.2.3",   "-",	   "."};
+											"-1-",	"+1CR",		"1.2.3",   "-",	   ".",
+											"***",	".**",		"*.*5",	   "1.*"};
 
 	check_written("-1,234.50", 0, "-1234.50");
 	check_written(" 12.5-", 0, "-12.5");
 	check_written("12.50CR", 0, "-12.50");
 	check_written("$**12.00DB", 0, "-12.00");
 	check_written("-0.00", 0, "0.00");
+	check_written("*****.**", 0, "0.00");
 	check_written("5", 3, "0.005");
 	check_written("5", -2, "500");
 	check_written("5.", 3, "5");
