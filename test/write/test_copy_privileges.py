@@ -111,7 +111,7 @@ def test_other_copies_are_left_alone(db):
         "COPY alien TO STDOUT", "COPY absent TO STDOUT", "COPY closed.t TO STDOUT",
         "COPY closed.t TO 'relative'", "COPY t TO STDOUT (FORMAT obsolete)",
         "COPY t TO STDOUT (FORMAT)", "COPY t TO STDOUT (FORMAT 1)", "COPY t TO STDOUT (LAYOUT 't')",
-        "BEGIN; COPY t FROM STDIN (FORMAT csv); TABLE t; ROLLBACK"]
+        "BEGIN", "COPY t FROM STDIN (FORMAT csv)", "TABLE t", "ROLLBACK"]
     for user in ["postgres", db.role()]:
         bare, hooked = (db.psql("\\set ON_ERROR_STOP off", first, *statements, user=user,
                                 stdin=b"2,x\n", check=False)
