@@ -244,7 +244,7 @@ measure_line(const ObsFraming *framing, const uint8_t *bytes, size_t held, bool 
 }
 
 /* Looks at what follows the position, without reading. */
-static inline Piece
+static inline __attribute__((always_inline)) Piece
 measure(const ObsFramer *framer)
 {
 	const ObsFraming *framing = &framer->framing;
@@ -374,27 +374,69 @@ take_fixed_records(ObsFramer *framer, ObsBatch *batch)
 	framer->position.records += count;
 }
 
+/* Takes a run of whole records under IBM's own form of RDW, within one block. */
+static void
+take_standard_records(ObsFramer *framer, ObsBatch *batch)
+{
+	const uint8_t *start = framer->buffer + consumed(framer);
+	int64_t offset = framer->position.offset;
+	int64_t held = (int64_t) available(framer);
+	int64_t stop = framer->stop - offset;
+	int count = batch->count;
+	int shortest = batch->min_length;
+	int longest = batch->max_length;
+	int64_t at = 0;
+
+	if (framer->framing.format == OBS_BDW && held > framer->position.block_left)
+		held = framer->position.block_left;
+	while (count < OBS_BATCH_RECORDS && at < stop && at + OBS_DESCRIPTOR_LENGTH <= held)
+	{
+		const uint8_t *word = start + at;
+		int size = word[0] << 8 | word[1];
+		int length = size - OBS_DESCRIPTOR_LENGTH;
+
+		if ((word[2] | word[3]) != 0 || length < 0 || size > OBS_MAX_BLOCK_LENGTH ||
+			at + size > held)
+			break;
+		batch->data[count] = word + OBS_DESCRIPTOR_LENGTH;
+		batch->length[count] = length;
+		batch->offset[count++] = offset + at;
+		shortest = length < shortest ? length : shortest;
+		longest = length > longest ? length : longest;
+		at += size;
+	}
+	framer->position.offset += at;
+	framer->position.records += count - batch->count;
+	if (framer->framing.format == OBS_BDW)
+		framer->position.block_left -= at;
+	batch->count = count;
+	batch->min_length = shortest;
+	batch->max_length = longest;
+}
+
 /* Takes the whole, good records that the buffer already holds. */
 static void
 take_buffered_records(ObsFramer *framer, ObsBatch *batch)
 {
-	/* A copy can live in registers, which storing into the batch would not let the original do. */
-	ObsFramer local = *framer;
+	const ObsFraming *framing = &framer->framing;
+	bool standard =
+		framing->format != OBS_LINES && framing->includes_self && !framing->little_endian;
 
-	while (batch->count < OBS_BATCH_RECORDS && local.position.offset < local.stop)
+	while (batch->count < OBS_BATCH_RECORDS && framer->position.offset < framer->stop)
 	{
-		int64_t offset = local.position.offset;
-		Piece piece = measure(&local);
+		int64_t offset = framer->position.offset;
+		Piece piece = measure(framer);
 
 		if (piece.status != OBS_FRAME_OK || piece.wanted != 0 || piece.segment != SEGMENT_WHOLE)
 			break;
 
-		const uint8_t *data = take(&local, &piece);
+		const uint8_t *data = take(framer, &piece);
 
 		if (piece.length >= 0)
-			add_record(&local, batch, data, piece.length, offset);
+			add_record(framer, batch, data, piece.length, offset);
+		if (standard)
+			take_standard_records(framer, batch);
 	}
-	framer->position = local.position;
 }
 
 ObsFrameStatus
