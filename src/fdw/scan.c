@@ -51,6 +51,25 @@ create_reader(ForeignScanState *node, List *files)
 	scan->reader = obs_reader_create(layout, scan->records, needed);
 }
 
+static void
+keep_values(TupleTableSlot *slot)
+{
+}
+
+/*
+ * A virtual slot that is materialized already: a row's values are the reader's own, and last until
+ * the next row replaces them. That spares CREATE TABLE AS a copy of each.
+ */
+static const TupleTableSlotOps *
+row_slot_ops(void)
+{
+	static TupleTableSlotOps ops;
+
+	ops = TTSOpsVirtual;
+	ops.materialize = keep_values;
+	return &ops;
+}
+
 static TupleTableSlot *obsIterateForeignScan(ForeignScanState *node);
 
 /* With no condition, projection or recheck, core's ExecForeignScan would only hand the row on. */
@@ -72,7 +91,7 @@ obsBeginForeignScan(ForeignScanState *node, int eflags)
 
 	/* Columns that are not needed stay NULL for good. */
 	scan->slot = ExecAllocTableSlot(&node->ss.ps.state->es_tupleTable,
-									node->ss.ss_ScanTupleSlot->tts_tupleDescriptor, &TTSOpsVirtual);
+									node->ss.ss_ScanTupleSlot->tts_tupleDescriptor, row_slot_ops());
 	ExecStoreAllNullTuple(scan->slot);
 	if (node->ss.ps.qual == NULL && node->ss.ps.ps_ProjInfo == NULL &&
 		node->ss.ps.state->es_epq_active == NULL)
