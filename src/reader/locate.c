@@ -194,6 +194,7 @@ count_group(const ObsLayout *layout, const ObsRecord *record, const ObsGroup *gr
 	const uint8 *bytes;
 	ObsDecimal number;
 	bool isnull = true;
+	bool marked_null = is_marked_null(layout, record, group->counter);
 	int64 whole;
 
 	if (obs_record_omits(layout, record, group->counter) ||
@@ -204,7 +205,7 @@ count_group(const ObsLayout *layout, const ObsRecord *record, const ObsGroup *gr
 	{
 		/* A group in another branch of a REDEFINES moves nothing. One with a NULL count may. */
 		*count = NO_COUNT;
-		return bytes == NULL && !is_marked_null(layout, record, group->counter) ? 0 : UNKNOWN;
+		return bytes == NULL && !marked_null ? 0 : UNKNOWN;
 	}
 	if (obs_decimal_to_int64(&number, 0, &whole) != OBS_OK || whole < 0 || whole > group->max_count)
 		return UNKNOWN;
