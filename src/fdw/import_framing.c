@@ -59,12 +59,9 @@ fit(const ObsSample *sample, ObsFraming *framing)
 	int length = framing->record_length;
 	int64 total = obs_sample_total(sample);
 
-	/* Blocks first, since a block of one record also passes for a longer record. */
-	for (int variant = 0; variant < 8; variant++)
+	for (int form = 0; form < OBS_CHAIN_FORMS; form++)
 	{
-		ObsFraming tried = {.format = variant < 4 ? OBS_BDW : OBS_RDW,
-							.little_endian = variant & 2,
-							.includes_self = !(variant & 1)};
+		ObsFraming tried = obs_chain_form(form);
 		ObsChain chain;
 
 		obs_chain_follow(sample, &tried, &chain);

@@ -126,9 +126,7 @@ obsIterateForeignScan(ForeignScanState *node)
 	if (unlikely(!scan->in_pass))
 		begin_pass(node);
 
-	/* ExecClearTuple and ExecStoreVirtualTuple, without the cost of two calls for each row */
-	if (unlikely(TTS_SHOULDFREE(slot)))
-		ExecClearTuple(slot);
+	/* ExecStoreVirtualTuple, without the cost of a call. The slot never holds memory to clear. */
 	if (unlikely(!obs_reader_next(scan->reader, slot->tts_values, slot->tts_isnull)))
 		return ExecClearTuple(slot);
 	slot->tts_flags &= ~TTS_FLAG_EMPTY;

@@ -216,17 +216,22 @@ obs_chain_follow(const ObsSample *sample, const ObsFraming *framing, ObsChain *c
 	chain->plain = is_plain(&walk);
 }
 
+ObsFraming
+obs_chain_form(int index)
+{
+	return (ObsFraming){.format = index < 4 ? OBS_BDW : OBS_RDW,
+						.little_endian = index & 2,
+						.includes_self = !(index & 1)};
+}
+
 bool
 obs_chain_find(const ObsSample *sample, ObsChain *chain)
 {
 	bool found = false;
 
-	/* Blocks first, since they also pass for records; then IBM's own form first. */
-	for (int variant = 0; variant < 8; variant++)
+	for (int form = 0; form < OBS_CHAIN_FORMS; form++)
 	{
-		ObsFraming framing = {.format = variant < 4 ? OBS_BDW : OBS_RDW,
-							  .little_endian = variant & 2,
-							  .includes_self = !(variant & 1)};
+		ObsFraming framing = obs_chain_form(form);
 		ObsChain tried;
 
 		obs_chain_follow(sample, &framing, &tried);

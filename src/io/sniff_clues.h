@@ -27,6 +27,10 @@ typedef struct ObsChain
 	bool plain;		   /* chance does not explain it */
 } ObsChain;
 
+/* The forms of descriptor to try: blocks first, as they also pass for records; IBM's own first. */
+#define OBS_CHAIN_FORMS 8
+extern ObsFraming obs_chain_form(int index);
+
 /* Follows the format, little_endian and includes_self of "framing". */
 extern void obs_chain_follow(const ObsSample *sample, const ObsFraming *framing, ObsChain *chain);
 

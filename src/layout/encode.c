@@ -343,14 +343,20 @@ obs_encoder_as_stored(const ObsEncoder *encoder, Datum *values, bool *isnull)
 	{
 		const Column *column = &encoder->columns[i];
 		int place = column->place;
+		bool is_constant = i >= encoder->nstored;
 
-		if (i < encoder->nstored
-				? isnull[place] || !obs_is_osb_null_string(column->encoder.field, values[place])
-				: !isnull[place])
-			continue;
-		values[place] = column->encoder.declared->constant;
-		isnull[place] = !isnull[place];
-		changed = true;
+		if (is_constant && isnull[place])
+		{
+			values[place] = column->encoder.declared->constant;
+			isnull[place] = false;
+			changed = true;
+		}
+		else if (!is_constant && !isnull[place] &&
+				 obs_is_osb_null_string(column->encoder.field, values[place]))
+		{
+			isnull[place] = true;
+			changed = true;
+		}
 	}
 	return changed;
 }

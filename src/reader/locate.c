@@ -180,13 +180,6 @@ obs_record_locate(const ObsLayout *layout, const ObsRecord *record, const ObsFie
 	return OBS_OK;
 }
 
-static bool
-is_marked_null(const ObsLayout *layout, const ObsRecord *record, const ObsField *field)
-{
-	return field->origin == OBS_FROM_IMAGE && record->entry.has_image &&
-		   obs_null_indicator(layout, record->data, &record->entry, field) == OBS_INDICATOR_NULL;
-}
-
 /* Sets the count, and gives the bytes that the group leaves out, or UNKNOWN. */
 static int
 count_group(const ObsLayout *layout, const ObsRecord *record, const ObsGroup *group, int *count)
@@ -194,7 +187,7 @@ count_group(const ObsLayout *layout, const ObsRecord *record, const ObsGroup *gr
 	const uint8 *bytes;
 	ObsDecimal number;
 	bool isnull = true;
-	bool marked_null = is_marked_null(layout, record, group->counter);
+	bool marked_null = obs_record_marks(layout, record, group->counter, OBS_INDICATOR_NULL);
 	int64 whole;
 
 	if (obs_record_omits(layout, record, group->counter) ||

@@ -51,4 +51,13 @@ obs_null_indicator(const ObsLayout *layout, const uint8 *data, const ObsJournalE
 	return data[layout->geometry.nvi_offset + field->field_number - 1];
 }
 
+/* True of an image field that has this indicator in an entry with an image. */
+static inline bool
+obs_record_marks(const ObsLayout *layout, const ObsRecord *record, const ObsField *field,
+				 uint8 indicator)
+{
+	return field->origin == OBS_FROM_IMAGE && record->entry.has_image &&
+		   obs_null_indicator(layout, record->data, &record->entry, field) == indicator;
+}
+
 #endif

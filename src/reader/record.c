@@ -201,8 +201,7 @@ read_stored(const ObsLayout *layout, const ObsRecord *record, const ObsField *fi
 bool
 obs_record_omits(const ObsLayout *layout, const ObsRecord *record, const ObsField *field)
 {
-	return field->origin == OBS_FROM_IMAGE && record->entry.has_image &&
-		   obs_null_indicator(layout, record->data, &record->entry, field) == OBS_INDICATOR_OMITTED;
+	return obs_record_marks(layout, record, field, OBS_INDICATOR_OMITTED);
 }
 
 static Datum
