@@ -1,7 +1,7 @@
 # The targets that docs/development.md describes. Each first installs the packages that it needs.
 
 .PHONY: demo psql test test-oracles test-packages test-sanitize test-valgrind coverage bench
-.PHONY: fuzz print-build lint format dist deb
+.PHONY: test-cassert fuzz print-build lint format dist deb
 
 # The tests to run, as for test/run; by default those of "make test".
 TESTS =
@@ -29,6 +29,10 @@ test-packages:
 test-sanitize:
 	@test/setup test
 	test/instrumented sanitize $(TESTS)
+
+test-cassert:
+	@test/setup test cassert
+	test/cassert $(TESTS)
 
 test-valgrind:
 	@test/setup test valgrind
