@@ -1,5 +1,5 @@
 EXTENSION = obs_fdw
-RELEASE = 1.0.0
+RELEASE = 1.1.0
 MODULE_big = obs_fdw
 DATA = $(wildcard obs_fdw--*.sql)
 REGRESS = $(sort $(basename $(notdir $(wildcard sql/*.sql))))

@@ -18,6 +18,7 @@
 #include "fdw/plan.h"
 #include "fdw/scan.h"
 #include "layout/privileges.h"
+#include "layout/warning.h"
 #include "vector/cells.h"
 
 PG_MODULE_MAGIC;
@@ -58,10 +59,13 @@ obs_fdw_handler(PG_FUNCTION_ARGS)
 Datum
 obs_fdw_validator(PG_FUNCTION_ARGS)
 {
+	ObsWarnings *warnings = obs_warnings_create();
 	ObsOptions options;
 
 	obs_options_init(&options);
 	obs_options_apply(&options, untransformRelOptions(PG_GETARG_DATUM(0)), PG_GETARG_OID(1));
+	obs_warnings_doubt_ccsid_spelling(warnings, &options);
+	obs_warnings_give(warnings);
 	if (options.filename)
 		obs_require_read_role("set the option \"filename\"");
 	if (options.writable)

@@ -21,6 +21,9 @@
 #if PG_VERSION_NUM >= 180000
 #include "commands/explain_format.h"
 #include "commands/explain_state.h"
+#include "miscadmin.h"
+#include "utils/acl.h"
+#include "catalog/pg_class.h"
 #define obs_vacuum_delay_point() vacuum_delay_point(true)
 #else
 #define obs_vacuum_delay_point() vacuum_delay_point()
@@ -36,6 +39,15 @@ extern void _PG_init(void); /* NOLINT(bugprone-reserved-identifier): the name is
 
 /* Whether an input function can refuse its text without raising an error */
 #define OBS_SOFT_ERRORS (PG_VERSION_NUM >= 160000)
+
+/* Whether a subtransaction can begin in parallel mode */
+#define OBS_PARALLEL_SUBTRANSACTIONS (PG_VERSION_NUM >= 170000)
+
+#if PG_VERSION_NUM < 160000
+#define obs_owns_table(relid) pg_class_ownercheck(relid, GetUserId())
+#else
+#define obs_owns_table(relid) object_ownercheck(RelationRelationId, relid, GetUserId())
+#endif
 
 /* Returns the refusal, or NULL. Without OBS_SOFT_ERRORS a refusal is raised. */
 static inline ErrorData *

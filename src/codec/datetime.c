@@ -2,9 +2,12 @@
  * datetime.c
  *		Reads dates and times from characters or digits, by a compiled format.
  */
+#include <string.h>
+
 #include "codec/datetime.h"
 
-#include <string.h>
+/* No packed, zoned or binary field has more digits. */
+#define LONGEST_NUMBER 64
 
 /* What was read for each ObsPartKind: FF in microseconds, the meridiem as 0 or 12, -1 if absent */
 typedef struct Parts
@@ -30,18 +33,21 @@ obs_days_from_civil(int year, int month, int day, int32_t *days)
 }
 
 static bool
-assemble_date(const int *value, int32_t *days)
+assemble_date(const int *value, int first_year, int32_t *days)
 {
 	int year = value[OBS_PART_YYYY];
 	int32_t first = 0;
 	int32_t last = 0;
 
 	if (value[OBS_PART_YY] >= 0)
-		year = value[OBS_PART_YY] + (value[OBS_PART_YY] < 40 ? 2000 : 1900);
+		year = first_year + (value[OBS_PART_YY] + 100 - first_year % 100) % 100;
 	else if (value[OBS_PART_CYY] >= 0)
 		year = value[OBS_PART_CYY] + 1900;
+
+	/* A pattern with no day or month gives the first. */
 	if (value[OBS_PART_DDD] < 0)
-		return obs_days_from_civil(year, value[OBS_PART_MM], value[OBS_PART_DD], days);
+		return obs_days_from_civil(year, value[OBS_PART_MM] < 0 ? 1 : value[OBS_PART_MM],
+								   value[OBS_PART_DD] < 0 ? 1 : value[OBS_PART_DD], days);
 
 	if (!obs_days_from_civil(year, 1, 1, &first) || !obs_days_from_civil(year, 12, 31, &last))
 		return false;
@@ -145,7 +151,7 @@ read_parts(const ObsDatetimeFormat *format, const char *next, const char *end, b
 		return OBS_BAD_DATETIME_FORM;
 
 	result->days = 0;
-	if (format->kind != OBS_TIME && !assemble_date(parts.value, &result->days))
+	if (format->kind != OBS_TIME && !assemble_date(parts.value, format->first_year, &result->days))
 		return OBS_BAD_DATETIME_VALUE;
 	return assemble_time(parts.value, &result->usecs) ? OBS_OK : OBS_BAD_DATETIME_VALUE;
 }
@@ -187,7 +193,7 @@ ObsStatus
 obs_datetime_from_number(const ObsDatetimeFormat *format, const ObsDecimal *number,
 						 int field_digits, ObsDatetime *result)
 {
-	char text[OBS_DECIMAL_MAX_DIGITS] = {0};
+	char text[LONGEST_NUMBER] = {0};
 	int width = number_width(format, number->ndigits, field_digits);
 	int zeros = width - number->ndigits;
 

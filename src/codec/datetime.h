@@ -15,6 +15,9 @@
 #define OBS_LAST_DAY 2921939	/* 9999-12-31 */
 #define OBS_OSB_EPOCH (-7305)	/* 1980-01-01 */
 
+/* As on IBM i, YY stands for 1940 to 2039 unless the option first_year says otherwise. */
+#define OBS_DEFAULT_FIRST_YEAR 1940
+
 typedef enum ObsDatetimeKind
 {
 	OBS_DATE,
@@ -54,6 +57,7 @@ typedef struct ObsDatetimeFormat
 	 * timestamp may end after its date, minutes or seconds.
 	 */
 	bool loose;
+	int first_year; /* of the hundred that YY stands for */
 	int nparts;
 	ObsDatetimePart parts[OBS_DATETIME_MAX_PARTS];
 } ObsDatetimeFormat;

@@ -37,7 +37,8 @@ select_parts(const ObsDatetimeFormat *format, int stop, bool separators, ObsDate
 {
 	int width = 0;
 
-	*fitted = (ObsDatetimeFormat){.kind = format->kind, .loose = format->loose};
+	*fitted = (ObsDatetimeFormat){
+		.kind = format->kind, .loose = format->loose, .first_year = format->first_year};
 	for (int i = 0; i < format->nparts; i++)
 	{
 		const ObsDatetimePart *part = &format->parts[i];
@@ -157,14 +158,14 @@ put_digits(char *text, int number, int width)
 
 /* Writes the part and takes it out of "rest", which thus keeps what no part has written. */
 static ObsRefusal
-put_part(const ObsDatetimePart *part, const Civil *civil, Civil *rest, char *text)
+put_part(const ObsDatetimePart *part, int first_year, const Civil *civil, Civil *rest, char *text)
 {
 	int number = 0;
 
 	switch (part->kind)
 	{
 		case OBS_PART_YY:
-			if (civil->year < 1940 || civil->year > 2039)
+			if (civil->year < first_year || civil->year >= first_year + 100)
 				return OBS_REFUSE_YEAR;
 			number = civil->year;
 			break;
@@ -239,7 +240,8 @@ obs_datetime_encode(const ObsDatetimeFormat *fitted, const ObsDatetime *value,
 	*length = 0;
 	for (int i = 0; i <= last; i++)
 	{
-		ObsRefusal refusal = put_part(&fitted->parts[i], &civil, &rest, text + *length);
+		ObsRefusal refusal =
+			put_part(&fitted->parts[i], fitted->first_year, &civil, &rest, text + *length);
 
 		if (refusal != OBS_WRITTEN)
 			return refusal;

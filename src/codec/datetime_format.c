@@ -2,10 +2,10 @@
  * datetime_format.c
  *		Compiles a datetime_format into its parts.
  */
-#include "codec/datetime.h"
-
 #include <string.h>
 #include <strings.h>
+
+#include "codec/datetime.h"
 
 #define BIT(part) (1u << (part))
 #define YEAR_PARTS (BIT(OBS_PART_YYYY) | BIT(OBS_PART_YY) | BIT(OBS_PART_CYY))
@@ -80,9 +80,12 @@ check_parts(unsigned seen, ObsDatetimeKind kind)
 		return "A date column cannot keep a time of day.";
 	if (kind == OBS_TIME && (seen & DATE_PARTS) != 0)
 		return "A time column cannot keep a date; minutes are MI.";
+
+	bool has_day = day == BIT(OBS_PART_DDD) || day == (BIT(OBS_PART_MM) | BIT(OBS_PART_DD));
+	bool means_first_day = time == 0 && (day == 0 || day == BIT(OBS_PART_MM));
+
 	if (kind != OBS_TIME &&
-		(year == 0 || (year & (year - 1)) != 0 ||
-		 (day != BIT(OBS_PART_DDD) && day != (BIT(OBS_PART_MM) | BIT(OBS_PART_DD)))))
+		(year == 0 || (year & (year - 1)) != 0 || !(has_day || means_first_day)))
 		return "A date needs one of YYYY, YY and CYY, and either MM and DD or else DDD. "
 			   "Minutes are MI.";
 	if ((from_hour & (from_hour + 1)) != 0 || (kind == OBS_TIME && time == 0))
@@ -126,6 +129,7 @@ obs_datetime_compile(const char *pattern, ObsDatetimeKind kind, ObsDatetimeForma
 		end--;
 	memset(format, 0, sizeof(*format));
 	format->kind = kind;
+	format->first_year = OBS_DEFAULT_FIRST_YEAR;
 
 	for (int i = 0; i < COUNT(named_formats) && end - name == 3; i++)
 	{

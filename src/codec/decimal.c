@@ -2,13 +2,16 @@
  * decimal.c
  *		An exact decimal number: from integers and text, to integers, floats and text.
  */
-#include "codec/decimal.h"
-
 #include <limits.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include <unicode/uchar.h>
+#include <unicode/utf8.h>
+
+#include "codec/decimal.h"
 
 void
 obs_decimal_from_magnitude(ObsDecimal *value, ObsUint128 magnitude, bool negative)
@@ -71,17 +74,46 @@ trim(Text *text)
 		;
 }
 
+/* Takes a currency sign, such as $ or the pound sign, from one end of the text. */
+static bool
+take_currency(Text *text, bool from_end)
+{
+	const uint8_t *bytes = (const uint8_t *) text->next;
+	int32_t length = (int32_t) (text->end - text->next);
+	int32_t at = from_end ? length : 0;
+	UChar32 character;
+
+	if (length == 0)
+		return false;
+	if (from_end)
+		U8_PREV(bytes, 0, at, character);
+	else
+		U8_NEXT(bytes, at, length, character);
+	if (character < 0 || u_charType(character) != U_CURRENCY_SYMBOL)
+		return false;
+
+	if (from_end)
+		text->end = text->next + at;
+	else
+		text->next += at;
+	return true;
+}
+
 /* Takes away what an edited picture puts around the digits. False if there are two signs. */
 static bool
 strip_editing(Text *text, bool *negative)
 {
 	int signs = 0;
-	bool currency = false;
+	trim(text);
+
+	bool currency = take_currency(text, true);
 
 	trim(text);
 	*negative = take_last(text, "-") || take_last(text, "CR") || take_last(text, "DB");
 	if (*negative || take_last(text, "+"))
 		signs++;
+	trim(text);
+	currency = currency || take_currency(text, true);
 
 	for (;;)
 	{
@@ -93,7 +125,7 @@ strip_editing(Text *text, bool *negative)
 		}
 		else if (take_first(text, '+'))
 			signs++;
-		else if (!currency && take_first(text, '$'))
+		else if (!currency && take_currency(text, false))
 			currency = true;
 		else if (!take_first(text, '*'))
 			return signs <= 1;
@@ -116,7 +148,8 @@ push_digits(Text *text, ObsDecimal *value)
 }
 
 ObsStatus
-obs_decimal_parse(const char *text, size_t length, int decimals, ObsDecimal *value)
+obs_decimal_parse_with(const char *text, size_t length, char point_character, int decimals,
+					   ObsDecimal *value)
 {
 	Text rest = {text, text + length};
 	bool negative;
@@ -128,11 +161,12 @@ obs_decimal_parse(const char *text, size_t length, int decimals, ObsDecimal *val
 	int whole = push_digits(&rest, value);
 	int group = 3;
 
-	/* Anywhere but between groups of three, a comma may be a decimal comma. */
-	while (whole >= 1 && whole <= 3 && group == 3 && take_first(&rest, ','))
+	/* Anywhere but between groups of three, the separator may be the other dialect's point. */
+	while (whole >= 1 && whole <= 3 && group == 3 &&
+		   take_first(&rest, point_character == '.' ? ',' : '.'))
 		group = push_digits(&rest, value);
 
-	bool point = take_first(&rest, '.');
+	bool point = take_first(&rest, point_character);
 	int fraction = point ? push_digits(&rest, value) : 0;
 
 	/* The zero of PIC ***.**. Asterisks with no point may stand for an overflow. */

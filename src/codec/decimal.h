@@ -60,11 +60,19 @@ extern void obs_decimal_from_magnitude(ObsDecimal *value, ObsUint128 magnitude, 
 extern void obs_decimal_from_int64(ObsDecimal *value, int64_t number);
 
 /*
- * Reads a number as reports and COBOL's edited pictures write it: -1,234.50, 12.5-, 12.50CR,
- * $**12.00. "decimals" is the scale of a number that has no written point.
+ * Reads a number in UTF-8 as reports and COBOL's edited pictures write it: -1,234.50, 12.5-,
+ * 12.50CR, $**12.00. "point" is the decimal point, '.' or ','; the other of the two separates
+ * thousands. "decimals" is the scale of a number that has no written point.
  */
-extern ObsStatus obs_decimal_parse(const char *text, size_t length, int decimals,
-								   ObsDecimal *value);
+extern ObsStatus obs_decimal_parse_with(const char *text, size_t length, char point, int decimals,
+										ObsDecimal *value);
+
+/* The same with a period, as numbers are written in options and in SQL. */
+static inline ObsStatus
+obs_decimal_parse(const char *text, size_t length, int decimals, ObsDecimal *value)
+{
+	return obs_decimal_parse_with(text, length, '.', decimals, value);
+}
 
 /* The fewest decimal places that hold a finite value; negative for 1200. INT_MIN for zero. */
 extern int obs_decimal_min_scale(const ObsDecimal *value);

@@ -2,13 +2,15 @@
  * text.c
  *		Text in any CCSID to UTF-8, by ICU's converters and tables built from them.
  */
-#include "codec/text.h"
-
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
 #include <unicode/ucnv.h>
 #include <unicode/ucnv_cb.h>
+
+#include "codec/ccsid.h"
+#include "codec/text.h"
 
 static const char replacement[] = "\xEF\xBF\xBD";
 
@@ -80,7 +82,7 @@ build_byte_tables(ObsCharset *charset)
 
 /* Sets the kind, and reopens UTF-16 in the byte order asked for. False for what we cannot pad. */
 static bool
-classify(ObsCharset *charset, bool little_endian, bool graphic)
+classify(ObsCharset *charset, bool little_endian, bool graphic, ObsCcsidHalf half)
 {
 	UErrorCode error = U_ZERO_ERROR;
 	UConverterType type = ucnv_getType(charset->converter);
@@ -96,7 +98,9 @@ classify(ObsCharset *charset, bool little_endian, bool graphic)
 		return U_SUCCESS(error);
 	}
 
-	charset->shifted_out = graphic && type == UCNV_EBCDIC_STATEFUL;
+	charset->shifted_out = half == OBS_CCSID_DOUBLE_BYTE_HALF ||
+						   (graphic && half == OBS_CCSID_WHOLE && type == UCNV_EBCDIC_STATEFUL);
+	charset->is_half = charset->shifted_out || half != OBS_CCSID_WHOLE;
 	if (charset->shifted_out || type == UCNV_DBCS)
 	{
 		static const uint8_t ebcdic_blank[] = {0x40, 0x40};
@@ -109,7 +113,9 @@ classify(ObsCharset *charset, bool little_endian, bool graphic)
 		return convert(charset, ebcdic_blank, 2, false, utf8) > 0;
 	}
 
-	if (type == UCNV_EBCDIC_STATEFUL)
+	if (half == OBS_CCSID_SINGLE_BYTE_HALF)
+		charset->kind = OBS_CHARSET_SINGLE;
+	else if (type == UCNV_EBCDIC_STATEFUL)
 		charset->kind = OBS_CHARSET_MIXED;
 	else if (ucnv_getMaxCharSize(charset->converter) > 1)
 		charset->kind = OBS_CHARSET_MULTI;
@@ -120,45 +126,21 @@ classify(ObsCharset *charset, bool little_endian, bool graphic)
 	return charset->ascii[charset->blank[0]] == ' ';
 }
 
-/* IBM i gives GRAPHIC fields these CCSIDs, which ICU has only as halves of mixed ones. */
-static int
-mixed_ccsid_of(int ccsid)
-{
-	static const int halves[][2] = {{300, 930}, {4396, 5026}, {834, 933},  {835, 937},
-									{837, 935}, {4930, 1364}, {4933, 1388}};
-
-	for (size_t i = 0; i < sizeof(halves) / sizeof(halves[0]); i++)
-		if (halves[i][0] == ccsid)
-			return halves[i][1];
-	return ccsid;
-}
-
-/*
- * By these numbers ICU means the Windows pages as they were before the euro sign, which would
- * then read as a control character. IBM i and the files that people have mean today's.
- */
-static UConverter *
-open_converter(int ccsid, UErrorCode *error)
-{
-	char name[24];
-
-	if (ccsid < 1250 || ccsid > 1258)
-		return ucnv_openCCSID(mixed_ccsid_of(ccsid), UCNV_IBM, error);
-	snprintf(name, sizeof(name), "windows-%d", ccsid);
-	return ucnv_open(name, error);
-}
-
 bool
 obs_charset_open(ObsCharset *charset, int ccsid, bool little_endian, bool graphic)
 {
 	UErrorCode error = U_ZERO_ERROR;
 
+	char converter_name[OBS_CONVERTER_NAME_SIZE];
+	ObsCcsidHalf half = obs_ccsid_converter(ccsid, converter_name);
+
 	memset(charset, 0, sizeof(*charset));
 	charset->ccsid = ccsid;
-	graphic = graphic || mixed_ccsid_of(ccsid) != ccsid;
-	charset->converter = open_converter(ccsid, &error);
+	snprintf(charset->name, sizeof(charset->name), "%s%d",
+			 ccsid > OBS_WINDOWS_PAGE ? "windows-" : "", ccsid % OBS_WINDOWS_PAGE);
+	charset->converter = ucnv_open(converter_name, &error);
 	charset->utf8_converter = ucnv_open("UTF-8", &error);
-	if (U_SUCCESS(error) && classify(charset, little_endian, graphic))
+	if (U_SUCCESS(error) && classify(charset, little_endian, graphic, half))
 	{
 		if (charset->unit == 2 || charset->kind == OBS_CHARSET_MIXED)
 			charset->pairs = calloc(UINT16_MAX + 1, sizeof(ObsPairText));
@@ -268,6 +250,33 @@ convert_by_pairs(const ObsCharset *charset, const uint8_t *bytes, int length, ch
 	return (int) (next - utf8);
 }
 
+/*
+ * Converts half of a mixed CCSID, one character at a time. Given the whole text, ICU would take
+ * X'0E' and X'0F' for shifts, and read what follows in the other half.
+ */
+static int
+convert_half(const ObsCharset *charset, const uint8_t *bytes, int length, bool replace, char *utf8)
+{
+	int unit = charset->unit;
+	int filled = 0;
+
+	for (int i = 0; i < length; i += unit)
+	{
+		char character[OBS_UTF8_SIZE(2)];
+		bool whole = i + unit <= length && !memchr(bytes + i, OBS_SHIFT_OUT, unit) &&
+					 !memchr(bytes + i, OBS_SHIFT_IN, unit);
+		int size = whole ? convert(charset, bytes + i, unit, false, character) : -1;
+
+		if (size <= 0 && !replace)
+			return -1;
+		if (size <= 0)
+			size = (int) (stpcpy(character, replacement) - character);
+		memcpy(utf8 + filled, character, size);
+		filled += size;
+	}
+	return filled;
+}
+
 /* Puts U+FFFD for each zero, working from the end. Returns the new length. */
 static int
 replace_zeros(char *utf8, int length)
@@ -296,7 +305,8 @@ obs_text_decode(const ObsCharset *charset, const uint8_t *bytes, int length, boo
 	if (*utf8_length >= 0)
 		return OBS_OK;
 
-	*utf8_length = convert(charset, bytes, length, replace, utf8);
+	*utf8_length =
+		(charset->is_half ? convert_half : convert)(charset, bytes, length, replace, utf8);
 	if (*utf8_length < 0)
 		return OBS_BAD_CHARACTER;
 	if (memchr(utf8, 0, (size_t) *utf8_length) == NULL)

@@ -29,6 +29,7 @@ typedef enum ObsCharsetKind
 typedef struct ObsCharset
 {
 	int ccsid;
+	char name[16]; /* for messages: the number, or a name such as windows-932 */
 	ObsCharsetKind kind;
 	bool ebcdic;
 	int unit;		  /* bytes in the shortest character: 1 or 2 */
@@ -36,6 +37,9 @@ typedef struct ObsCharset
 
 	/* A mixed CCSID used for graphic data: every character is double-byte, with no SO before it */
 	bool shifted_out;
+
+	/* The converter is that of a mixed CCSID, but this is one half of it, so no byte is a shift. */
+	bool is_half;
 
 	/* What each byte means by itself. All zero for X'00' and bytes that are no whole character. */
 	uint8_t ascii[256];

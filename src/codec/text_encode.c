@@ -3,6 +3,7 @@
  *		UTF-8 to text in any CCSID.
  */
 #include <string.h>
+
 #include <unicode/ucnv.h>
 
 #include "codec/text_encode.h"
@@ -103,6 +104,8 @@ obs_text_encode(const ObsCharset *charset, const char *utf8, int utf8_length, ui
 	char *target = (char *) bytes;
 	const char *end = utf8 + utf8_length;
 
+	/* CCSID 420 has one byte for several shapes of a letter, which ICU counts as fallbacks. */
+	ucnv_setFallback(charset->converter, true);
 	ucnv_setFromUCallBack(charset->converter, UCNV_FROM_U_CALLBACK_STOP, NULL, NULL, NULL, &error);
 	ucnv_convertEx(charset->converter, charset->utf8_converter, &target,
 				   target + capacity + OBS_TEXT_ENCODE_SLACK, &utf8, end, NULL, NULL, NULL, NULL,
@@ -114,6 +117,18 @@ obs_text_encode(const ObsCharset *charset, const char *utf8, int utf8_length, ui
 	if (charset->shifted_out)
 		return remove_shifts(bytes, length);
 	return *length > capacity ? OBS_REFUSE_TOO_LONG : OBS_WRITTEN;
+}
+
+bool
+obs_text_has_character(const ObsCharset *charset, const char *utf8, int utf8_length)
+{
+	uint8_t bytes[8 + OBS_TEXT_ENCODE_SLACK];
+	char again[OBS_UTF8_SIZE(sizeof(bytes))];
+	int length;
+
+	return obs_text_encode(charset, utf8, utf8_length, bytes, 8, &length) == OBS_WRITTEN &&
+		   obs_text_decode(charset, bytes, length, false, again, &length) == OBS_OK &&
+		   length == utf8_length && memcmp(again, utf8, length) == 0;
 }
 
 void

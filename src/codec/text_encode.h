@@ -30,6 +30,9 @@ extern int obs_byte_map_encode(const ObsByteMap *map, const char *utf8, int utf8
 extern ObsRefusal obs_text_encode(const ObsCharset *charset, const char *utf8, int utf8_length,
 								  uint8_t *bytes, int capacity, int *length);
 
+/* True if the CCSID has a character that converts to this very UTF-8. */
+extern bool obs_text_has_character(const ObsCharset *charset, const char *utf8, int utf8_length);
+
 /* Fills whole characters' worth of bytes with blanks. */
 extern void obs_text_fill_blanks(const ObsCharset *charset, uint8_t *bytes, int length);
 

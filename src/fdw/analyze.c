@@ -8,6 +8,8 @@
 
 #include "access/htup_details.h"
 #include "commands/vacuum.h"
+#include "mb/pg_wchar.h"
+#include "miscadmin.h"
 #include "utils/memutils.h"
 #include "utils/rel.h"
 #include "utils/sampling.h"
@@ -16,10 +18,15 @@
 #include "fdw/analyze.h"
 #include "fdw/plan.h"
 #include "reader/problem.h"
+#include "reader/reader.h"
 #include "reader/records.h"
+
+/* Core's statistics only count a value that is wider than this, and do not look into it. */
+#define WIDE_VALUE 1024
 
 typedef struct Sampler
 {
+	ObsReader *policy;
 	const ObsLayout *layout;
 	TupleDesc descriptor;
 	MemoryContext rows_context;
@@ -33,29 +40,69 @@ typedef struct Sampler
 	double good; /* of those picked, how many gave a row */
 } Sampler;
 
+/* Cuts wide text or bytes to a length that is still wide, so that the sample need not hold them. */
+static void
+shorten_wide_value(const ObsField *field, Datum value)
+{
+	bool is_text = field->type.class == OBS_TYPE_TEXT;
+	int most = WIDE_VALUE + MAX_MULTIBYTE_CHAR_LEN;
+
+	if (field->array || field->origin == OBS_FROM_CONSTANT ||
+		!(is_text || field->type.class == OBS_TYPE_BYTEA))
+		return;
+
+	char *whole = DatumGetPointer(value);
+	int length = (int) VARSIZE(whole) - VARHDRSZ;
+
+	if (length > most)
+		SET_VARSIZE(whole,
+					VARHDRSZ + (is_text ? pg_mbcliplen(VARDATA(whole), length, most) : most));
+}
+
 /* False if on_error drops the record. */
 static bool
-decode_row(const ObsLayout *layout, const ObsRecord *record, Datum *values, bool *isnull)
+decode_row(Sampler *sampler, const ObsRecord *record, Datum *values, bool *isnull)
 {
-	ObsOnError policy = layout->options.on_error;
+	const ObsLayout *layout = sampler->layout;
+	bool first = true;
 	ObsProblem problem;
-	bool good = obs_record_check(layout, record, true, &problem);
+
+	if (!obs_record_check(layout, record, true, &problem))
+	{
+		problem.field = layout->options.on_error == OBS_ON_ERROR_SET_NULL ? NULL : problem.field;
+		if (layout->options.on_error == OBS_ON_ERROR_STOP)
+			obs_problem_report(ERROR, layout, record, &problem);
+		return false;
+	}
 
 	memset(isnull, true, layout->ncolumns * sizeof(bool));
-	for (int i = 0; good && i < layout->nfields; i++)
+	for (const ObsField *field = layout->fields; field < layout->fields + layout->nfields; field++)
 	{
-		const ObsField *field = &layout->fields[i];
+		int place = field->column;
 
-		if (field->lacks_date_format ||
-			obs_record_field(layout, record, field, &values[field->column], &isnull[field->column],
-							 &problem))
-			continue;
-		isnull[field->column] = true;
-		good = policy == OBS_ON_ERROR_SET_NULL;
+		if (!field->lacks_date_format &&
+			!obs_record_field(layout, record, field, &values[place], &isnull[place], &problem))
+		{
+			if (!obs_reader_reject(sampler->policy, record, &problem, first))
+				return false;
+			first = false;
+			isnull[place] = true;
+		}
+		if (!isnull[place])
+			shorten_wide_value(field, values[place]);
 	}
-	if (!good && policy == OBS_ON_ERROR_STOP)
-		obs_problem_report(ERROR, layout, record, &problem);
-	return good;
+	return true;
+}
+
+/* Many narrow fields or large arrays can make a row wide too, so the sample may have fewer rows. */
+static int
+affordable_rows(const ObsLayout *layout, int wanted)
+{
+	double width = 1;
+
+	for (const ObsField *field = layout->fields; field < layout->fields + layout->nfields; field++)
+		width += field->array ? field->end - field->offset : Min(field->length, WIDE_VALUE);
+	return (int) Min(wanted, Max(maintenance_work_mem * 1024.0 / width, 100));
 }
 
 /* Adds the record's row to the sample, or if that is full puts it in place of any other. */
@@ -68,7 +115,7 @@ pick(Sampler *sampler, const ObsRecord *record)
 	int place = sampler->count;
 
 	sampler->picked++;
-	if (!obs_record_selected(layout, record) || !decode_row(layout, record, values, isnull))
+	if (!obs_record_selected(layout, record) || !decode_row(sampler, record, values, isnull))
 		return;
 	sampler->good++;
 	if (place < sampler->wanted)
@@ -180,6 +227,8 @@ obsAcquireSampleRows(Relation rel, int elevel, HeapTuple *rows, int wanted, doub
 	List *files = obs_layout_files(sampler.layout);
 	double fixed_records = count_fixed_records(sampler.layout, files);
 
+	sampler.policy = obs_reader_create(sampler.layout, NULL, NULL);
+	sampler.wanted = affordable_rows(sampler.layout, wanted);
 	sampler.records = Max(fixed_records, 0);
 	if (fixed_records >= 0)
 		sample_by_position(&sampler, files);

@@ -8,8 +8,10 @@
 #include "access/xact.h"
 #include "funcapi.h"
 #include "utils/builtins.h"
+#include "utils/inval.h"
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
+#include "utils/syscache.h"
 #include "utils/typcache.h"
 
 #include "compat.h"
@@ -18,15 +20,42 @@
 
 PG_FUNCTION_INFO_V1(obs_decode);
 
-/* Kept from call to call, for as long as no command can have altered the table */
+/* Counts the changes to tables, types and servers that this session has heard of, undone ones too.
+ */
+static uint64 catalog_changes = 0;
+
+/* Kept from call to call, while the transaction holds its lock and the catalog stays as it is. */
 typedef struct Cache
 {
 	MemoryContext context;
 	TimestampTz transaction;
-	CommandId command;
+	uint64 catalog_changes;
 	const ObsLayout *layout;
 	TupleDesc descriptor;
 } Cache;
+
+static void
+note_table_change(Datum argument, Oid relid)
+{
+	catalog_changes++;
+}
+
+static void
+note_object_change(Datum argument, int cache, uint32 hash)
+{
+	catalog_changes++;
+}
+
+static void
+watch_catalog(void)
+{
+	if (catalog_changes > 0)
+		return;
+	catalog_changes = 1;
+	CacheRegisterRelcacheCallback(note_table_change, (Datum) 0);
+	CacheRegisterSyscacheCallback(FOREIGNSERVEROID, note_object_change, (Datum) 0);
+	CacheRegisterSyscacheCallback(TYPEOID, note_object_change, (Datum) 0);
+}
 
 static void
 fill_cache(Cache *cache, Oid type)
@@ -47,7 +76,8 @@ fill_cache(Cache *cache, Oid type)
 
 	cache->descriptor = lookup_rowtype_tupdesc_copy(type, -1);
 	cache->transaction = GetCurrentTransactionStartTimestamp();
-	cache->command = GetCurrentCommandId(false);
+	cache->catalog_changes = catalog_changes;
+	obs_warnings_give(layout->warnings);
 	cache->layout = layout;
 	MemoryContextSwitchTo(caller);
 }
@@ -63,8 +93,9 @@ get_cache(FmgrInfo *function)
 		cache->context =
 			AllocSetContextCreate(function->fn_mcxt, "obs_decode", ALLOCSET_SMALL_SIZES);
 		function->fn_extra = cache;
+		watch_catalog();
 	}
-	if (cache->layout == NULL || cache->command != GetCurrentCommandId(false) ||
+	if (cache->layout == NULL || cache->catalog_changes != catalog_changes ||
 		cache->transaction != GetCurrentTransactionStartTimestamp())
 		fill_cache(cache, get_fn_expr_argtype(function, 0));
 

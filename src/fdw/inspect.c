@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "funcapi.h"
 #include "miscadmin.h"
 #include "nodes/makefuncs.h"
 #include "utils/builtins.h"
@@ -40,9 +41,10 @@ add_text(Row *row, const char *text)
 }
 
 static void
-add_bytes(Row *row, const ObsRecord *record, const ObsProblem *place)
+add_bytes(Row *row, const ObsLayout *layout, const ObsRecord *record, const ObsProblem *place)
 {
-	bool held = place->offset >= 0 && (place->length > 0 || place->offset < record->length);
+	bool held = place->offset >= 0 && (place->length > 0 || place->offset < record->length) &&
+				obs_problem_may_show_bytes(layout, place);
 
 	add_datum(row, held ? obs_bytea_datum(record->data + place->offset, place->length) : (Datum) 0,
 			  held);
@@ -113,58 +115,90 @@ obs_layout(PG_FUNCTION_ARGS)
 	return (Datum) 0;
 }
 
-static void
-put_problem(ReturnSetInfo *result, const ObsLayout *layout, const ObsRecord *record,
+/* The state of obs_check, which gives its rows one at a time so that a LIMIT can stop it. */
+typedef struct Check
+{
+	const ObsLayout *layout;
+	ObsRecords *records;
+	MemoryContext record_context;
+	ObsRecord record;
+	int next_field; /* of the record; nfields when it is finished */
+} Check;
+
+static Datum
+problem_row(TupleDesc columns, const ObsLayout *layout, const ObsRecord *record,
 			const ObsProblem *problem)
 {
 	Row row = {0};
 
-	add_text(&row, record->file_name);
+	add_text(&row, obs_file_label(record->file_name));
 	add_datum(&row, Int64GetDatum(record->number), true);
 	add_datum(&row, Int64GetDatum(record->offset), true);
 	add_text(&row, problem->field ? problem->field->name : NULL);
-	add_bytes(&row, record, problem);
+	add_bytes(&row, layout, record, problem);
 	add_text(&row, obs_problem_text(layout, record, problem));
-	put_row(result, &row);
+	return HeapTupleGetDatum(heap_form_tuple(columns, row.values, row.isnull));
 }
 
-static void
-check_record(ReturnSetInfo *result, const ObsLayout *layout, const ObsRecord *record)
+static bool
+find_problem(Check *check, ObsProblem *problem)
 {
-	ObsProblem problem;
+	const ObsLayout *layout = check->layout;
 	Datum value;
 	bool isnull;
 
-	if (!obs_record_check(layout, record, true, &problem))
+	for (;;)
 	{
-		put_problem(result, layout, record, &problem);
-		return;
+		while (check->next_field < layout->nfields)
+		{
+			const ObsField *field = &layout->fields[check->next_field++];
+
+			if (obs_field_can_be_bad(field) &&
+				!obs_record_field(layout, &check->record, field, &value, &isnull, problem))
+				return true;
+		}
+		MemoryContextReset(check->record_context);
+		if (!obs_records_next(check->records, &check->record))
+			return false;
+		if (!obs_record_check(layout, &check->record, true, problem))
+			return true;
+		check->next_field = 0;
 	}
-	for (int i = 0; i < layout->nfields; i++)
-		if (obs_field_can_be_bad(&layout->fields[i]) &&
-			!obs_record_field(layout, record, &layout->fields[i], &value, &isnull, &problem))
-			put_problem(result, layout, record, &problem);
+}
+
+static void
+begin_check(FunctionCallInfo fcinfo)
+{
+	FuncCallContext *call = SRF_FIRSTCALL_INIT();
+	MemoryContext caller = MemoryContextSwitchTo(call->multi_call_memory_ctx);
+	Check *check = call->user_fctx = palloc0(sizeof(Check));
+
+	(void) get_call_result_type(fcinfo, NULL, &call->tuple_desc);
+	BlessTupleDesc(call->tuple_desc);
+	check->layout = open_tolerant_layout(PG_GETARG_OID(0));
+	check->records = obs_records_from_files(check->layout, obs_layout_files(check->layout));
+	check->record_context =
+		AllocSetContextCreate(CurrentMemoryContext, "obs_check", ALLOCSET_DEFAULT_SIZES);
+	check->next_field = check->layout->nfields;
+	MemoryContextSwitchTo(caller);
 }
 
 Datum
 obs_check(PG_FUNCTION_ARGS)
 {
-	const ObsLayout *layout = open_tolerant_layout(PG_GETARG_OID(0));
-	ReturnSetInfo *result = obs_result_begin(fcinfo);
-	ObsRecords *records = obs_records_from_files(layout, obs_layout_files(layout));
-	MemoryContext scratch =
-		AllocSetContextCreate(CurrentMemoryContext, "obs_check", ALLOCSET_DEFAULT_SIZES);
-	MemoryContext caller = MemoryContextSwitchTo(scratch);
-	ObsRecord record;
+	if (SRF_IS_FIRSTCALL())
+		begin_check(fcinfo);
 
-	for (; obs_records_next(records, &record); MemoryContextReset(scratch))
-	{
-		CHECK_FOR_INTERRUPTS();
-		check_record(result, layout, &record);
-	}
+	FuncCallContext *call = SRF_PERCALL_SETUP();
+	Check *check = call->user_fctx;
+	MemoryContext caller = MemoryContextSwitchTo(check->record_context);
+	ObsProblem problem;
+	bool found = find_problem(check, &problem);
+
 	MemoryContextSwitchTo(caller);
-	obs_records_close(records);
-	return (Datum) 0;
+	if (!found)
+		SRF_RETURN_DONE(call);
+	SRF_RETURN_NEXT(call, problem_row(call->tuple_desc, check->layout, &check->record, &problem));
 }
 
 /* One row of obs_inspect. "value" is NULL if there is none. */
@@ -177,7 +211,7 @@ put_field(ReturnSetInfo *result, const ObsLayout *layout, const ObsRecord *recor
 	add_text(&row, place->field ? place->field->name : NULL);
 	add_datum(&row, Int32GetDatum(declared_offset(layout, place->field, place->offset)),
 			  place->offset >= 0);
-	add_bytes(&row, record, place);
+	add_bytes(&row, layout, record, place);
 	add_text(&row, value);
 	add_text(&row, place->status == OBS_OK ? NULL : obs_problem_text(layout, record, place));
 	put_row(result, &row);
@@ -220,7 +254,7 @@ choose_file(const ObsLayout *layout, const char *name)
 							   layout->name, list_length(files)),
 						errhint("Give the file's name as a third argument.")));
 	foreach(cell, files)
-		if (name == NULL || strcmp(name, ((ObsFileName *) lfirst(cell))->name) == 0)
+		if (name == NULL || strcmp(name, obs_file_label(((ObsFileName *) lfirst(cell))->name)) == 0)
 			return list_make1(lfirst(cell));
 	ereport(ERROR, (errcode(ERRCODE_UNDEFINED_FILE),
 					errmsg("\"%s\" is not a file of foreign table \"%s\"", name, layout->name)));

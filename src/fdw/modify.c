@@ -18,6 +18,8 @@
 #include "fdw/modify_append.h"
 #include "io/file.h"
 #include "layout/encode.h"
+#include "reader/problem.h"
+#include "reader/record.h"
 
 typedef struct ObsInsert
 {
@@ -25,7 +27,7 @@ typedef struct ObsInsert
 	ObsOutputFormat format;
 	ObsEncoder *encoder;
 	CmdType operation;
-	TupleTableSlot *checked; /* NULL if the table has nothing to check */
+	TupleTableSlot *stored; /* for the row as it reads back */
 	bool check_constraints;
 	bool well_routed;	 /* core has chosen this partition for the row as we get it */
 	ObsStagedFile *file; /* NULL before the first row: a statement that has none costs no copy */
@@ -98,27 +100,44 @@ obsBeginForeignInsert(ModifyTableState *mtstate, ResultRelInfo *target)
 	insert->operation = mtstate->operation;
 	insert->check_constraints = rel->rd_att->constr != NULL && rel->rd_att->constr->num_check > 0;
 	insert->well_routed = routed && rel->trigdesc == NULL;
-	if (insert->check_constraints || rel->rd_rel->relispartition)
-		insert->checked =
-			ExecInitExtraTupleSlot(mtstate->ps.state, RelationGetDescr(rel), &TTSOpsVirtual);
+	insert->stored =
+		ExecInitExtraTupleSlot(mtstate->ps.state, RelationGetDescr(rel), &TTSOpsVirtual);
 	target->ri_FdwState = insert;
+}
+
+/* True if anything will look at the row once it is written, and could tell it from the one given.
+ */
+static bool
+is_row_wanted(const ResultRelInfo *target)
+{
+	const ObsInsert *insert = target->ri_FdwState;
+
+	return target->ri_projectReturning != NULL || target->ri_WithCheckOptions != NIL ||
+		   target->ri_TrigDesc != NULL || insert->check_constraints ||
+		   (target->ri_RelationDesc->rd_rel->relispartition &&
+			obs_encoder_filled_in(insert->encoder));
+}
+
+/* The row that a scan will give for a record that has just been written. */
+static TupleTableSlot *
+read_back(const ResultRelInfo *target, const uint8 *bytes, ObsFramePosition place)
+{
+	const ObsInsert *insert = target->ri_FdwState;
+	TupleTableSlot *row = ExecClearTuple(insert->stored);
+	ObsRecord record = {bytes, insert->format.framing.record_length, place.records + 1,
+						place.offset, insert->layout->options.filename};
+
+	(void) obs_record_prepare(insert->layout, &record);
+	obs_record_decode(insert->layout, &record, row->tts_values, row->tts_isnull);
+	row->tts_tableOid = RelationGetRelid(target->ri_RelationDesc);
+	return ExecStoreVirtualTuple(row);
 }
 
 /* Core leaves a foreign table's constraints and row policies to whoever stores the rows: us. */
 static void
-check_row(EState *estate, ResultRelInfo *target, const TupleTableSlot *slot)
+check_row(EState *estate, ResultRelInfo *target, TupleTableSlot *row)
 {
 	const ObsInsert *insert = target->ri_FdwState;
-	TupleTableSlot *row = ExecClearTuple(insert->checked);
-	int count = row->tts_tupleDescriptor->natts;
-
-	memcpy(row->tts_values, slot->tts_values, count * sizeof(Datum));
-	memcpy(row->tts_isnull, slot->tts_isnull, count * sizeof(bool));
-	row->tts_tableOid = RelationGetRelid(target->ri_RelationDesc);
-
-	bool changed = obs_encoder_as_stored(insert->encoder, row->tts_values, row->tts_isnull);
-
-	ExecStoreVirtualTuple(row);
 
 	/* An UPDATE can move a row here from another partition; a MERGE can do either. */
 	if (target->ri_WithCheckOptions != NIL && insert->operation != CMD_UPDATE)
@@ -127,7 +146,8 @@ check_row(EState *estate, ResultRelInfo *target, const TupleTableSlot *slot)
 		ExecWithCheckOptions(WCO_RLS_UPDATE_CHECK, target, row, estate);
 	if (insert->check_constraints)
 		ExecConstraints(target, row, estate);
-	if (target->ri_RelationDesc->rd_rel->relispartition && (changed || !insert->well_routed))
+	if (target->ri_RelationDesc->rd_rel->relispartition &&
+		(row == insert->stored || !insert->well_routed))
 		(void) ExecPartitionCheck(target, row, estate, true);
 }
 
@@ -150,11 +170,16 @@ obsExecForeignInsert(EState *estate, ResultRelInfo *target, TupleTableSlot *slot
 	MemoryContext caller = MemoryContextSwitchTo(GetPerTupleMemoryContext(estate));
 	const uint8 *record = obs_encoder_record(insert->encoder, slot->tts_values, slot->tts_isnull);
 
-	if (insert->checked != NULL)
-		check_row(estate, target, slot);
 	if (insert->file == NULL)
 		insert->file = obs_append_begin(insert->layout, &insert->format);
-	obs_staged_record(insert->file, &insert->format, record, insert->format.framing.record_length);
+
+	/* If a check fails, the abort takes the record out again. */
+	ObsFramePosition place = obs_staged_record(insert->file, &insert->format, record,
+											   insert->format.framing.record_length);
+
+	if (is_row_wanted(target))
+		slot = read_back(target, record, place);
+	check_row(estate, target, slot);
 	MemoryContextSwitchTo(caller);
 	return slot;
 }

@@ -11,7 +11,6 @@
 #include "reader/records.h"
 
 #define CHUNK_SIZE (128 * 1024)
-#define END_OF_FILE_MARK 0x1A
 
 /* A file's bytes, decompressed, a chunk at a time */
 typedef struct Contents
@@ -23,8 +22,9 @@ typedef struct Contents
 	uint8 chunk[CHUNK_SIZE];
 } Contents;
 
-static void
-check_framing(const ObsLayout *layout, const ObsFileName *name)
+/* Raises an error if the file is badly framed. Returns its end, and whether zeros follow that. */
+static ObsFramePosition
+check_framing(const ObsLayout *layout, const ObsFileName *name, bool *padded)
 {
 	ObsInput *input = obs_input_open_file(layout, name);
 	ObsRecordBatch *batch = palloc(sizeof(ObsRecordBatch));
@@ -32,7 +32,13 @@ check_framing(const ObsLayout *layout, const ObsFileName *name)
 	/* Where the records can be counted from the size, opening the file has judged it. */
 	while (input->fixed_records < 0 && obs_input_next(input, batch))
 		CHECK_FOR_INTERRUPTS();
+
+	ObsFramePosition end =
+		input->fixed_records < 0 ? input->framer.position : obs_input_place(input, PG_INT64_MAX);
+
+	*padded = !input->seekable && obs_decompressor_met_padding(input->framer.stream);
 	obs_input_close(input);
+	return end;
 }
 
 static Contents *
@@ -72,7 +78,8 @@ cut_contents(ObsStagedFile *file, const ObsFileName *name, const ObsOutputFormat
 		obs_staged_bytes(file, format, contents->chunk, Min((int64) contents->size, left));
 }
 
-static void
+/* Returns how many bytes the file then has, before compression. */
+static int64
 complete_last_line(ObsStagedFile *file, const ObsFileName *name, ObsOutputFormat *format)
 {
 	const ObsFraming *framing = &format->framing;
@@ -83,17 +90,17 @@ complete_last_line(ObsStagedFile *file, const ObsFileName *name, ObsOutputFormat
 	while (next_chunk(contents))
 		for (size_t i = 0; i < contents->size; i++)
 		{
-			if (end->last == 0 && obs_byte_ends_line(framing, contents->chunk[i]))
+			if (end->last == 0 && obs_ends_line(framing, (uint8) tail, contents->chunk[i]))
 				*end = (ObsLineEnd){(uint8) tail == '\r', contents->chunk[i]};
 			tail = tail << 8 | contents->chunk[i];
 		}
-	if (end->last == 0)
+	if (end->last == 0 || framing->line_ending != OBS_LINE_END_ANY)
 		*end = obs_usual_line_end(framing);
 
 	int64 size = contents->offset;
 
 	/* With lines after it, DOS's mark would become data. */
-	if (!framing->ebcdic && (uint8) tail == END_OF_FILE_MARK)
+	if (!framing->ebcdic && (uint8) tail == OBS_END_OF_FILE_MARK)
 	{
 		cut_contents(file, name, format, --size);
 		tail >>= 8;
@@ -101,11 +108,15 @@ complete_last_line(ObsStagedFile *file, const ObsFileName *name, ObsOutputFormat
 
 	bool only_byte_order_mark = framing->utf8 && size == 3 && tail == 0xEFBBBF;
 
-	if (size == 0 || only_byte_order_mark || obs_byte_ends_line(framing, (uint8) tail))
-		return;
-	if (end->carriage_return && (uint8) tail != '\r')
-		obs_staged_bytes(file, format, (const uint8 *) "\r", 1);
-	obs_staged_bytes(file, format, &end->last, 1);
+	if (size == 0 || only_byte_order_mark ||
+		obs_ends_line(framing, (uint8) (tail >> 8), (uint8) tail))
+		return size;
+
+	const uint8 ending[] = {'\r', end->last};
+	int missing = end->carriage_return && (uint8) tail != '\r' ? 2 : 1;
+
+	obs_staged_bytes(file, format, ending + 2 - missing, missing);
+	return size + missing;
 }
 
 static void
@@ -129,11 +140,23 @@ obs_append_begin(const ObsLayout *layout, ObsOutputFormat *format)
 	ErrorContextCallback why = {error_context_stack, say_why_reading,
 								(void *) layout->options.filename};
 
+	ObsFramePosition end = {0};
+	bool padded = false;
+
 	error_context_stack = &why;
-	check_framing(layout, name);
+	if (name->staged_size > 0)
+		end = check_framing(layout, name, &padded);
 	error_context_stack = why.previous;
-	if (format->framing.format == OBS_LINES)
-		complete_last_line(file, name, format);
+
+	/* gunzip would not look for a member after the zeros. */
+	if (padded)
+	{
+		cut_contents(file, name, format, end.offset);
+		name = linitial(obs_layout_files(layout));
+	}
+	if (format->framing.format == OBS_LINES && name->staged_size > 0)
+		end.offset = complete_last_line(file, name, format);
+	obs_staged_set_contents(file, end.records, end.offset);
 
 	MemoryContextSwitchTo(caller);
 	MemoryContextDelete(context);

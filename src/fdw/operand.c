@@ -50,6 +50,35 @@ number_standing(const ObsField *field, Oid type, Datum value, int64 *key)
 	return status == OBS_OK ? AT_KEY : PAST_KEY;
 }
 
+/* A field holds no infinity, but a constant can. Dates go on past the last finite timestamp. */
+static Standing
+date_among_timestamps(DateADT date, int64 *key)
+{
+	if (DATE_NOT_FINITE(date))
+		*key = DATE_IS_NOBEGIN(date) ? DT_NOBEGIN : DT_NOEND;
+	else if (pg_mul_s64_overflow(date, USECS_PER_DAY, key))
+	{
+		Assert(date > 0);
+		*key = DT_NOEND - 1;
+		return PAST_KEY;
+	}
+	return AT_KEY;
+}
+
+static Standing
+timestamp_among_dates(Timestamp moment, int64 *key)
+{
+	int64 time_of_day = moment % USECS_PER_DAY;
+
+	if (TIMESTAMP_NOT_FINITE(moment))
+	{
+		*key = TIMESTAMP_IS_NOBEGIN(moment) ? DATEVAL_NOBEGIN : DATEVAL_NOEND;
+		return AT_KEY;
+	}
+	*key = moment / USECS_PER_DAY - (time_of_day < 0);
+	return time_of_day == 0 ? AT_KEY : PAST_KEY;
+}
+
 static Standing
 standing_of(const ObsField *field, Oid type, Datum value, int64 *key)
 {
@@ -64,16 +93,10 @@ standing_of(const ObsField *field, Oid type, Datum value, int64 *key)
 	else
 		*key = type == DATEOID ? DatumGetDateADT(value) : DatumGetInt64(value);
 
-	if (type == DATEOID && field->type.class == OBS_TYPE_TIMESTAMP &&
-		pg_mul_s64_overflow(*key, USECS_PER_DAY, key))
-		return DatumGetDateADT(value) < 0 ? BELOW_ALL : ABOVE_ALL;
+	if (type == DATEOID && field->type.class == OBS_TYPE_TIMESTAMP)
+		return date_among_timestamps(DatumGetDateADT(value), key);
 	if (type == TIMESTAMPOID && field->type.class == OBS_TYPE_DATE)
-	{
-		int64 time_of_day = *key % USECS_PER_DAY;
-
-		*key = *key / USECS_PER_DAY - (time_of_day < 0);
-		return time_of_day == 0 ? AT_KEY : PAST_KEY;
-	}
+		return timestamp_among_dates(DatumGetTimestamp(value), key);
 	return AT_KEY;
 }
 

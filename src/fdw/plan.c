@@ -8,6 +8,7 @@
 
 #include "access/sysattr.h"
 #include "access/table.h"
+#include "access/transam.h"
 #include "catalog/pg_proc.h"
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
@@ -185,6 +186,14 @@ make_path(PlannerInfo *root, RelOptInfo *rel, double processes)
 								startup + run / processes);
 }
 
+/* The input functions of these types call those of their parts, which may be domains. */
+static bool
+may_check_domain(Oid type)
+{
+	return type >= FirstNormalObjectId && (type_is_array(type) || type_is_rowtype(type) ||
+										   type_is_range(type) || type_is_multirange(type));
+}
+
 /* A domain's constraints may do anything, and recovering from an error may need a subtransaction.
  */
 static bool
@@ -198,11 +207,10 @@ workers_can_decode(const ObsLayout *layout)
 		if (type->domain || (field->array && field->array->type.domain))
 			return false;
 		if (type->class == OBS_TYPE_OTHER &&
-			(func_parallel(type->input.fn_oid) != PROPARALLEL_SAFE ||
-			 (type->recoverable && !OBS_SOFT_ERRORS)))
+			(func_parallel(type->input.fn_oid) != PROPARALLEL_SAFE || may_check_domain(type->base)))
 			return false;
 	}
-	return true;
+	return !obs_layout_needs_subtransactions(layout);
 }
 
 static void

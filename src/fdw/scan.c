@@ -47,6 +47,7 @@ create_reader(ForeignScanState *node, List *files)
 		if (whole_row || list_member_int(attributes, layout->fields[i].column + 1))
 			needed = bms_add_member(needed, i);
 	scan->files = files;
+	obs_files_pin(node->ss.ps.state->es_query_cxt, files);
 	scan->records = obs_records_from_files(layout, files);
 	scan->reader = obs_reader_create(layout, scan->records, needed);
 }
@@ -96,6 +97,14 @@ obsBeginForeignScan(ForeignScanState *node, int eflags)
 	if (node->ss.ps.qual == NULL && node->ss.ps.ps_ProjInfo == NULL &&
 		node->ss.ps.state->es_epq_active == NULL)
 		node->ss.ps.ExecProcNode = run_bare_scan;
+
+	/*
+	 * Before PostgreSQL 17 no subtransaction can begin in parallel mode, which another table in the
+	 * query may have asked for. The executor has yet to read this flag, and without it a Gather
+	 * runs its plan in this process. A cached plan keeps the change, but would get it on every run.
+	 */
+	if (!OBS_PARALLEL_SUBTRANSACTIONS && obs_layout_needs_subtransactions(scan->layout))
+		node->ss.ps.state->es_plannedstmt->parallelModeNeeded = false;
 
 	/* The files are listed now, so that the statement does not see what it writes itself. */
 	if (!(eflags & EXEC_FLAG_EXPLAIN_ONLY) && !IsParallelWorker())

@@ -6,10 +6,12 @@
 
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include "miscadmin.h"
 
 #include "io/decompress.h"
+#include "io/file.h"
 
 #define INPUT_SIZE (64 * 1024)
 
@@ -25,6 +27,8 @@ struct ObsDecompressor
 	int64 offset;	 /* in the compressed stream */
 	bool unfinished; /* within a member or frame */
 
+	bool has_data; /* something has been decompressed */
+	bool padded;   /* zero bytes have followed a member or frame */
 	z_stream gzip;
 	ZSTD_DStream *zstd;
 	MemoryContextCallback releaser;
@@ -92,16 +96,47 @@ obs_decompressor_create(ObsCompression method, ObsReadFunction read, void *strea
 }
 
 static void
-report_damage(const ObsDecompressor *self, const char *cause)
+report(const ObsDecompressor *self, const char *cause, const char *hint)
 {
 	const char *method = self->method == OBS_COMPRESSION_GZIP ? "gzip" : "zstd";
 
-	ereport(ERROR,
-			(errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
-			 self->name
-				 ? errmsg("could not decompress %s file \"%s\": %s", method, self->name, cause)
-				 : errmsg("could not decompress %s input: %s", method, cause),
-			 errhint("If the file is not compressed in this way, set the option compression.")));
+	ereport(ERROR, (errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
+					self->name ? errmsg("could not decompress %s file \"%s\": %s", method,
+										obs_file_label(self->name), cause)
+							   : errmsg("could not decompress %s input: %s", method, cause),
+					errhint("%s", hint)));
+}
+
+/* Read as it is, a file that has begun to decompress would give nonsense. */
+static void
+report_damage(const ObsDecompressor *self, const char *cause)
+{
+	bool gzip = self->method == OBS_COMPRESSION_GZIP;
+	bool has_magic =
+		self->filled >= 2 && memcmp(self->input, gzip ? "\x1F\x8B" : "\x28\xB5", 2) == 0;
+
+	report(self, cause,
+		   self->has_data || has_magic || self->filled == 0
+			   ? "The file is damaged. Transfer it again, in binary."
+			   : "If the file is not compressed in this way, set the option compression.");
+}
+
+/* Passes over zero bytes where a member or frame would begin. */
+static void
+skip_padding(ObsDecompressor *self)
+{
+	for (; self->used < self->filled && self->input[self->used] == 0; self->used++)
+		self->padded = true;
+
+	/* gunzip would leave the rest out, so nobody can have meant it to be read. */
+	if (self->padded && self->used < self->filled)
+		report_damage(self, "data follows the zero bytes at its end");
+}
+
+bool
+obs_decompressor_met_padding(const ObsDecompressor *self)
+{
+	return self->padded;
 }
 
 static size_t
@@ -132,6 +167,9 @@ unzstd_some(ObsDecompressor *self, uint8 *buffer, size_t size)
 	ZSTD_outBuffer out = {buffer, size, 0};
 	size_t result = ZSTD_decompressStream(self->zstd, &out, &in);
 
+	if (ZSTD_getErrorCode(result) == ZSTD_error_frameParameter_windowTooLarge)
+		report(self, "its window is larger than the limit of 128 MiB",
+			   "Compress it again without --long, or with --long=27, or unpack it first.");
 	if (ZSTD_isError(result))
 		report_damage(self, ZSTD_getErrorName(result));
 	self->used = in.pos;
@@ -153,12 +191,23 @@ obs_decompressor_read(void *decompressor, int64_t offset, uint8_t *buffer, size_
 			self->offset += (int64) self->filled;
 			self->used = 0;
 		}
+		if (self->offset == 0)
+			report(
+				self, "it has no bytes at all",
+				"Even an empty file has some when it is compressed, so the transfer has failed.");
 		if (self->filled == 0 && !self->unfinished)
 			return 0;
+		if (!self->unfinished && self->offset - (int64) (self->filled - self->used) > 0)
+		{
+			skip_padding(self);
+			if (self->padded)
+				continue;
+		}
 
 		size_t count = self->method == OBS_COMPRESSION_GZIP ? inflate_some(self, buffer, size)
 															: unzstd_some(self, buffer, size);
 
+		self->has_data |= count > 0;
 		if (count > 0)
 			return count;
 		if (self->filled == 0 && self->unfinished)

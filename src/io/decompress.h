@@ -21,8 +21,9 @@ typedef struct ObsDecompressor ObsDecompressor;
 extern ObsCompression obs_compression_resolve(ObsCompression option, const char *name);
 
 /*
- * Reads members or frames one after another; an empty input is an empty stream. It lives as long as
- * the current memory context. "name" is for messages.
+ * Reads members or frames one after another, and passes over zero bytes after the last, as tapes
+ * and fixed-length transfers add. It lives as long as the current memory context. "name" is for
+ * messages.
  */
 extern ObsDecompressor *obs_decompressor_create(ObsCompression method, ObsReadFunction read,
 												void *stream, const char *name);
@@ -30,5 +31,8 @@ extern ObsDecompressor *obs_decompressor_create(ObsCompression method, ObsReadFu
 /* An ObsReadFunction that cannot seek. Damaged or cut input is an error. */
 extern size_t obs_decompressor_read(void *decompressor, int64_t offset, uint8_t *buffer,
 									size_t size);
+
+/* Once the end has been read: true if zero bytes came before it. */
+extern bool obs_decompressor_met_padding(const ObsDecompressor *self);
 
 #endif

@@ -5,14 +5,19 @@
 #include "postgres.h"
 
 #include <fcntl.h>
-#include <glob.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/hashfn.h"
+#include "lib/stringinfo.h"
+#include "mb/pg_wchar.h"
 #include "miscadmin.h"
+#include "pgstat.h"
 #include "storage/fd.h"
+#include "utils/hsearch.h"
 
 #include "io/file.h"
+#include "io/pattern.h"
 
 void (*obs_staged_file_hook)(ObsFileName *file) = NULL;
 
@@ -39,65 +44,128 @@ obs_file_is_pattern(const char *name)
 	return strpbrk(name, "*?[") != NULL && lstat(name, &status) != 0;
 }
 
-/* A folder that cannot be listed may hold matches, so passing over it could lose rows. */
-static int
-folder_failed(const char *path, int error)
+const char *
+obs_file_label(const char *name)
 {
-	return error != ENOENT && error != ENOTDIR;
-}
+	int left = (int) strlen(name);
+	StringInfoData label;
 
-static int
-compare_names(const ListCell *a, const ListCell *b)
-{
-	return strcmp(((ObsFileName *) lfirst(a))->name, ((ObsFileName *) lfirst(b))->name);
-}
+	if (pg_verifymbstr(name, left, true))
+		return name;
 
-static List *
-list_matches(const glob_t *matches)
-{
-	List *files = NIL;
-
-	for (size_t i = 0; i < matches->gl_pathc; i++)
+	initStringInfo(&label);
+	while (left > 0)
 	{
-		const char *path = matches->gl_pathv[i];
-		const char *slash = strrchr(path, '/');
+		int valid = pg_encoding_verifymbstr(GetDatabaseEncoding(), name, left);
 
-		if (strncmp(slash ? slash + 1 : path, OBS_STAGED_PREFIX, strlen(OBS_STAGED_PREFIX)) != 0)
-			files = lappend(files, make_file_name(path));
+		appendBinaryStringInfo(&label, name, valid);
+		if (valid < left)
+			appendStringInfo(&label, "\\x%02X", (uint8) name[valid++]);
+		name += valid;
+		left -= valid;
 	}
-	list_sort(files, compare_names);
-	return files;
+	return label.data;
 }
 
 List *
 obs_file_expand(const char *pattern, bool missing_ok)
 {
-	List *volatile files = NIL;
-	glob_t matches = {0};
+	List *files = NIL;
+	ListCell *cell;
 
 	if (!obs_file_is_pattern(pattern))
 		return list_make1(make_file_name(pattern));
 
-	PG_TRY();
-	{
-		int result = glob(pattern, GLOB_NOSORT, folder_failed, &matches);
-
-		if (result == 0)
-			files = list_matches(&matches);
-		else if (result != GLOB_NOMATCH && !missing_ok)
-			ereport(ERROR, (errcode_for_file_access(),
-							errmsg("could not list the files that match \"%s\": %m", pattern)));
-	}
-	PG_FINALLY();
-	{
-		globfree(&matches);
-	}
-	PG_END_TRY();
+	foreach(cell, obs_pattern_match(pattern, missing_ok))
+		if (strncmp(strrchr(lfirst(cell), '/') + 1, OBS_STAGED_PREFIX, strlen(OBS_STAGED_PREFIX)) !=
+			0)
+			files = lappend(files, make_file_name(lfirst(cell)));
 
 	if (files == NIL && !missing_ok)
 		ereport(ERROR, (errcode(ERRCODE_UNDEFINED_FILE),
 						errmsg("no file matches the pattern \"%s\"", pattern)));
 	return files;
+}
+
+static ObsFileVersion
+version_of(const struct stat *status)
+{
+	return (ObsFileVersion){
+		status->st_dev, status->st_ino, status->st_size,
+		(int64) ((uint64) status->st_mtim.tv_sec * 1000000000 + (uint64) status->st_mtim.tv_nsec)};
+}
+
+/* The files that the scans of one running query have listed. */
+typedef struct QueryFiles
+{
+	dlist_node link;
+	MemoryContext query;
+	MemoryContextCallback forgetter;
+	HTAB *files; /* of ListedFile */
+} QueryFiles;
+
+typedef struct ListedFile
+{
+	uint64 name_hash;
+	ObsFileName *first;
+} ListedFile;
+
+static dlist_head running_queries = DLIST_STATIC_INIT(running_queries);
+
+static void
+forget_query(void *files)
+{
+	dlist_delete(&((QueryFiles *) files)->link);
+}
+
+static HTAB *
+files_of_query(MemoryContext query)
+{
+	HASHCTL control = {.keysize = sizeof(uint64), .entrysize = sizeof(ListedFile), .hcxt = query};
+	dlist_iter each;
+
+	dlist_foreach(each, &running_queries)
+		if (dlist_container(QueryFiles, link, each.cur)->query == query)
+			return dlist_container(QueryFiles, link, each.cur)->files;
+
+	QueryFiles *known = MemoryContextAlloc(query, sizeof(QueryFiles));
+
+	known->query = query;
+	known->files =
+		hash_create("obs_fdw files of a query", 8, &control, HASH_ELEM | HASH_BLOBS | HASH_CONTEXT);
+	known->forgetter = (MemoryContextCallback){.func = forget_query, .arg = known};
+	MemoryContextRegisterResetCallback(query, &known->forgetter);
+	dlist_push_head(&running_queries, &known->link);
+	return known->files;
+}
+
+/*
+ * A file that only one scan reads is left alone, so that the scan takes whichever version it finds
+ * when it gets there. A staged file is pinned by its size already.
+ */
+void
+obs_files_pin(MemoryContext query, List *files)
+{
+	HTAB *listed = files_of_query(query);
+	ListCell *cell;
+
+	foreach(cell, files)
+	{
+		ObsFileName *file = lfirst(cell);
+		uint64 hash =
+			hash_bytes_extended((const unsigned char *) file->name, (int) strlen(file->name), 0);
+		struct stat status;
+		bool found;
+		ListedFile *entry = hash_search(listed, &hash, HASH_ENTER, &found);
+
+		if (!found)
+			entry->first = file;
+		if (!found || file->staged_path || strcmp(file->name, entry->first->name) != 0)
+			continue;
+		if (entry->first->version.inode == 0 && stat(file->name, &status) == 0)
+			entry->first->version = version_of(&status);
+		file->version = entry->first->version;
+	}
 }
 
 int64
@@ -114,10 +182,10 @@ static void
 require_regular(const ObsFileName *name, const struct stat *status)
 {
 	if (!S_ISREG(status->st_mode))
-		ereport(ERROR,
-				(errcode(ERRCODE_WRONG_OBJECT_TYPE),
-				 S_ISDIR(status->st_mode) ? errmsg("\"%s\" is a directory", name->name)
-										  : errmsg("\"%s\" is not a regular file", name->name)));
+		ereport(ERROR, (errcode(ERRCODE_WRONG_OBJECT_TYPE),
+						S_ISDIR(status->st_mode)
+							? errmsg("\"%s\" is a directory", obs_file_label(name->name))
+							: errmsg("\"%s\" is not a regular file", obs_file_label(name->name))));
 }
 
 static ObsFileVersion
@@ -126,16 +194,14 @@ current_version(const ObsFile *file)
 	struct stat status;
 
 	if (fstat(file->fd, &status) != 0)
-		ereport(ERROR, (errcode_for_file_access(),
-						errmsg("could not stat file \"%s\": %m", file->name->name)));
+		ereport(ERROR, (errcode_for_file_access(), errmsg("could not stat file \"%s\": %m",
+														  obs_file_label(file->name->name))));
 	require_regular(file->name, &status);
 
 	/* Our own transaction may append to a staged file, and the reader must not see that. */
 	if (file->name->staged_path)
 		return (ObsFileVersion){status.st_dev, status.st_ino, file->name->staged_size, 0};
-	return (ObsFileVersion){
-		status.st_dev, status.st_ino, status.st_size,
-		(int64) ((uint64) status.st_mtim.tv_sec * 1000000000 + (uint64) status.st_mtim.tv_nsec)};
+	return version_of(&status);
 }
 
 static void
@@ -172,11 +238,12 @@ take_descriptor(ObsFile *file)
 	{
 		bool unseen = errno == ENOENT || errno == EACCES;
 
-		ereport(ERROR, (errcode_for_file_access(),
-						errmsg("could not open file \"%s\" for reading: %m", name->name),
-						unseen ? errhint("The file is read on the server, by the operating system "
-										 "user that runs PostgreSQL.")
-							   : 0));
+		ereport(ERROR,
+				(errcode_for_file_access(),
+				 errmsg("could not open file \"%s\" for reading: %m", obs_file_label(name->name)),
+				 unseen ? errhint("The file is read on the server, by the operating system "
+								  "user that runs PostgreSQL.")
+						: 0));
 	}
 	dlist_push_head(&open_files, &file->link);
 	open_count++;
@@ -213,10 +280,11 @@ static void
 report_changed(ObsFile *file)
 {
 	obs_file_close(file);
-	ereport(ERROR,
-			(errcode(ERRCODE_OBJECT_IN_USE),
-			 errmsg("file \"%s\" changed while it was being read", file->name->name),
-			 errhint("Transfer a file under another name, and rename it once it is whole.")));
+	ereport(
+		ERROR,
+		(errcode(ERRCODE_OBJECT_IN_USE),
+		 errmsg("file \"%s\" changed while it was being read", obs_file_label(file->name->name)),
+		 errhint("Transfer a file under another name, and rename it once it is whole.")));
 }
 
 /* We do not map the file: if it were cut short, the SIGBUS would restart the whole server. */
@@ -235,14 +303,19 @@ obs_file_read(void *stream, int64_t offset, uint8_t *buffer, size_t size)
 	do
 	{
 		CHECK_FOR_INTERRUPTS();
+		pgstat_report_wait_start(WAIT_EVENT_COPY_FILE_READ);
 		count = pread(file->fd, buffer, size, offset);
+		pgstat_report_wait_end();
 	} while (count < 0 && errno == EINTR);
 
 	if (count < 0)
-		ereport(ERROR, (errcode_for_file_access(),
-						errmsg("could not read file \"%s\": %m", file->name->name)));
+		ereport(ERROR, (errcode_for_file_access(), errmsg("could not read file \"%s\": %m",
+														  obs_file_label(file->name->name))));
 	if (count == 0)
 		report_changed(file);
+
+	/* The reader may stop at any row, so each read must be known to be of the same version. */
+	obs_file_check_unchanged(file);
 	file->position = offset + count;
 	return (size_t) count;
 }

@@ -29,6 +29,9 @@ typedef struct ObsFileName
 	/* If this transaction has written the file: where that version is, and its size just now */
 	const char *staged_path;
 	int64 staged_size;
+
+	/* The version that this query reads; all zero until it has opened or pinned the file */
+	ObsFileVersion version;
 } ObsFileName;
 
 typedef struct ObsFile
@@ -53,6 +56,15 @@ extern void (*obs_staged_file_hook)(ObsFileName *file);
  */
 extern List *obs_file_expand(const char *pattern, bool missing_ok);
 
+/*
+ * Makes all scans of one query read the same version of each file, or fail. "query" is the memory
+ * context that lasts as long as the query, and holds "files".
+ */
+extern void obs_files_pin(MemoryContext query, List *files);
+
+/* A name as valid text in the database's encoding, with \xNN for the bytes that are not. */
+extern const char *obs_file_label(const char *name);
+
 /* True if "name" has pattern characters and no file bears it. */
 extern bool obs_file_is_pattern(const char *name);
 
@@ -67,7 +79,8 @@ extern int64 obs_file_size(const ObsFileName *name);
 extern ObsFile *obs_file_open(const ObsFileName *name);
 extern void obs_file_close(ObsFile *file);
 
-/* An ObsReadFunction on an ObsFile. It ends at version.size; a file that has shrunk is an error. */
+/* An ObsReadFunction on an ObsFile. It ends at version.size; a file changed in place is an error.
+ */
 extern size_t obs_file_read(void *stream, int64_t offset, uint8_t *buffer, size_t size);
 
 /* Raises an error if the file has been written to in place since it was opened. */

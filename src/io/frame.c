@@ -4,17 +4,13 @@
  *
  * Records are handed out in place, so the buffer may only move while the batch is empty.
  */
-#include "io/frame.h"
-
 #include <string.h>
+
+#include "io/frame.h"
 
 /* Small enough to stay in the processor's cache between the read and the decoding */
 #define READ_SIZE ((size_t) 256 * 1024)
 #define PEEK_SIZE ((size_t) 128 * 1024)
-
-#define EBCDIC_NL 0x15
-#define EBCDIC_LF 0x25
-#define END_OF_FILE_MARK 0x1A
 
 typedef enum Segment
 {
@@ -34,6 +30,7 @@ typedef struct Piece
 	int length;	   /* of the data; -1 if there is none */
 	Segment segment;
 	int64_t block_left;
+	unsigned line_end; /* its bit for ObsFramer.line_ends, or 0 */
 } Piece;
 
 static size_t
@@ -125,6 +122,50 @@ obs_framer_peek(ObsFramer *framer, size_t *length, bool *at_end)
 	return framer->buffer + consumed(framer);
 }
 
+/* The place of the last byte of the first line end, or "held" if there is none. */
+static size_t
+find_line_end(const ObsFraming *framing, const uint8_t *bytes, size_t held)
+{
+	size_t at = 0;
+
+	if (framing->line_ending == OBS_LINE_END_ANY && !framing->ebcdic)
+	{
+		const uint8_t *end = memchr(bytes, '\n', held);
+
+		return end ? (size_t) (end - bytes) : held;
+	}
+	for (uint8_t previous = 0; at < held && !obs_ends_line(framing, previous, bytes[at]); at++)
+		previous = bytes[at];
+	return at;
+}
+
+static void
+measure_line(const ObsFraming *framing, const uint8_t *bytes, size_t held, bool at_end,
+			 Piece *piece)
+{
+	size_t length = find_line_end(framing, bytes, held);
+	bool ended = length < held;
+	bool is_nl = ended && bytes[length] == OBS_EBCDIC_NL;
+
+	piece->size = ended || !at_end ? length + 1 : length;
+	if (!ended && at_end && !framing->ebcdic && bytes[length - 1] == OBS_END_OF_FILE_MARK &&
+		--length == 0)
+	{
+		/* The mark alone is no record. */
+		piece->length = -1;
+		return;
+	}
+
+	bool has_return =
+		length > 0 && bytes[length - 1] == '\r' &&
+		(framing->line_ending == OBS_LINE_END_ANY || framing->line_ending == OBS_LINE_END_CRLF);
+
+	piece->line_end = ended ? 1u << (2 * is_nl + has_return) : 0;
+	piece->length = (int) (length - has_return);
+	if (length - has_return > (size_t) OBS_MAX_RECORD_LENGTH)
+		piece->status = OBS_FRAME_TOO_LONG;
+}
+
 ObsFrameStatus
 obs_framer_start(ObsFramer *framer)
 {
@@ -147,6 +188,15 @@ obs_framer_start(ObsFramer *framer)
 	if (framing->format == OBS_LINES && framing->utf8 && length >= 3 &&
 		memcmp(bytes, "\xEF\xBB\xBF", 3) == 0)
 		framer->position.offset += 3;
+
+	/* A process that reads only later parts of the file must know how it began. */
+	if (framing->format == OBS_LINES && length > 0)
+	{
+		Piece first = {0};
+
+		measure_line(framing, bytes, length, at_end, &first);
+		framer->line_ends = first.line_end;
+	}
 	return OBS_FRAME_OK;
 }
 
@@ -212,37 +262,6 @@ measure_segment(const ObsFraming *framing, const uint8_t *word, Piece *piece)
 		piece->status = OBS_FRAME_PAST_BLOCK;
 }
 
-static void
-measure_line(const ObsFraming *framing, const uint8_t *bytes, size_t held, bool at_end,
-			 Piece *piece)
-{
-	size_t length = 0;
-
-	if (framing->ebcdic)
-		while (length < held && bytes[length] != EBCDIC_NL && bytes[length] != EBCDIC_LF)
-			length++;
-	else
-	{
-		const uint8_t *end = memchr(bytes, '\n', held);
-
-		length = end ? (size_t) (end - bytes) : held;
-	}
-
-	piece->size = length < held || !at_end ? length + 1 : length;
-	if (length == held && at_end && !framing->ebcdic && bytes[length - 1] == END_OF_FILE_MARK &&
-		--length == 0)
-	{
-		/* DOS ends a text file so. It is no record. */
-		piece->length = -1;
-		return;
-	}
-	if (length > 0 && bytes[length - 1] == '\r')
-		length--;
-	piece->length = (int) length;
-	if (length > (size_t) OBS_MAX_RECORD_LENGTH)
-		piece->status = OBS_FRAME_TOO_LONG;
-}
-
 /* Looks at what follows the position, without reading. */
 static inline __attribute__((always_inline)) Piece
 measure(const ObsFramer *framer)
@@ -301,6 +320,7 @@ take(ObsFramer *framer, const Piece *piece)
 
 	framer->position.offset += (int64_t) piece->size;
 	framer->position.block_left = piece->block_left;
+	framer->line_ends |= piece->line_end;
 	return data;
 }
 

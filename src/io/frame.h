@@ -25,6 +25,15 @@ typedef enum ObsRecordFormat
 	OBS_LINES,
 } ObsRecordFormat;
 
+/* The option line_end. In EBCDIC, LF is X'25'. */
+typedef enum ObsLineEnding
+{
+	OBS_LINE_END_ANY,
+	OBS_LINE_END_LF,
+	OBS_LINE_END_CRLF,
+	OBS_LINE_END_NL,
+} ObsLineEnding;
+
 typedef struct ObsFraming
 {
 	ObsRecordFormat format;
@@ -35,7 +44,34 @@ typedef struct ObsFraming
 	int trailer_bytes;
 	bool ebcdic; /* lines end in X'15' or X'25' */
 	bool utf8;	 /* lines may follow a byte order mark */
+	ObsLineEnding line_ending;
 } ObsFraming;
+
+#define OBS_EBCDIC_NL 0x15
+#define OBS_EBCDIC_LF 0x25
+
+/* DOS ends a text file with this byte, and some transfers add it to any file. */
+#define OBS_END_OF_FILE_MARK 0x1A
+
+/* True if a line ends with "byte" when that follows "previous". */
+static inline bool
+obs_ends_line(const ObsFraming *framing, uint8_t previous, uint8_t byte)
+{
+	bool is_lf = byte == (framing->ebcdic ? OBS_EBCDIC_LF : '\n');
+
+	switch (framing->line_ending)
+	{
+		case OBS_LINE_END_ANY:
+			return is_lf || (framing->ebcdic && byte == OBS_EBCDIC_NL);
+		case OBS_LINE_END_LF:
+			return is_lf;
+		case OBS_LINE_END_CRLF:
+			return is_lf && previous == '\r';
+		case OBS_LINE_END_NL:
+			break;
+	}
+	return byte == OBS_EBCDIC_NL;
+}
 
 typedef enum ObsFrameStatus
 {
@@ -89,8 +125,15 @@ typedef struct ObsFramer
 	size_t filled;
 	int64_t buffer_offset;
 	bool at_end;
-	uint8_t *joined; /* for the segments of a spanned record */
+	uint8_t *joined;	/* for the segments of a spanned record */
+	unsigned line_ends; /* a bit for each kind of line end that has been met */
 } ObsFramer;
+
+static inline bool
+obs_framer_met_mixed_line_ends(const ObsFramer *framer)
+{
+	return (framer->line_ends & (framer->line_ends - 1)) != 0;
+}
 
 /* The framer works in "memory", of obs_framer_size() bytes. */
 extern size_t obs_framer_size(const ObsFraming *framing);

@@ -80,10 +80,12 @@ obs_frame_writer_flush(ObsFrameWriter *writer)
 	end_block(writer);
 	if (writer->filled > 0)
 		writer->write(writer->stream, writer->buffer, writer->filled);
+	writer->written += (int64_t) writer->filled;
 	writer->filled = 0;
 }
 
-static void
+/* Returns the offset of the segment's RDW. */
+static int64_t
 put_segment(ObsFrameWriter *writer, const uint8_t *data, int length, unsigned flags)
 {
 	size_t size = (size_t) length + OBS_DESCRIPTOR_LENGTH;
@@ -100,33 +102,36 @@ put_segment(ObsFrameWriter *writer, const uint8_t *data, int length, unsigned fl
 	put_descriptor(&writer->framing, writer->buffer + writer->filled, length, flags);
 	memcpy(writer->buffer + writer->filled + OBS_DESCRIPTOR_LENGTH, data, length);
 	writer->filled += size;
+	return writer->written + (int64_t) (writer->filled - size);
 }
 
-static void
+static int64_t
 put_segments(ObsFrameWriter *writer, const uint8_t *record, int length)
 {
 	int most = longest_segment(&writer->framing);
-	unsigned flags = 0;
 
-	for (; length > most; record += most, length -= most)
-	{
-		put_segment(writer, record, most, flags | SEGMENT_CONTINUES);
-		flags = SEGMENT_CONTINUED;
-	}
-	put_segment(writer, record, length, flags);
+	if (length <= most)
+		return put_segment(writer, record, length, 0);
+
+	int64_t offset = put_segment(writer, record, most, SEGMENT_CONTINUES);
+
+	for (record += most, length -= most; length > most; record += most, length -= most)
+		(void) put_segment(writer, record, most, SEGMENT_CONTINUED | SEGMENT_CONTINUES);
+	(void) put_segment(writer, record, length, SEGMENT_CONTINUED);
+	return offset;
 }
 
-void
+int64_t
 obs_frame_writer_put(ObsFrameWriter *writer, const uint8_t *record, int length)
 {
 	if (writer->framing.format == OBS_RDW || writer->framing.format == OBS_BDW)
-	{
-		put_segments(writer, record, length);
-		return;
-	}
+		return put_segments(writer, record, length);
 
 	if (writer->filled >= WRITE_SIZE)
 		obs_frame_writer_flush(writer);
+
+	int64_t offset = writer->written + (int64_t) writer->filled;
+
 	memcpy(writer->buffer + writer->filled, record, length);
 	writer->filled += length;
 	if (writer->framing.format == OBS_LINES)
@@ -135,6 +140,7 @@ obs_frame_writer_put(ObsFrameWriter *writer, const uint8_t *record, int length)
 			writer->buffer[writer->filled++] = '\r';
 		writer->buffer[writer->filled++] = writer->line_end.last;
 	}
+	return offset;
 }
 
 int
@@ -144,7 +150,8 @@ obs_find_line_break(const ObsFraming *framing, const uint8_t *record, int length
 	if (framing->utf8 && length >= 3 && memcmp(record, "\xEF\xBB\xBF", 3) == 0)
 		return 0;
 	for (int i = 0; i < length; i++)
-		if (obs_byte_ends_line(framing, record[i]) || record[i] == '\r')
+		if (obs_ends_line(framing, i > 0 ? record[i - 1] : 0, record[i]) ||
+			(record[i] == '\r' && framing->line_ending == OBS_LINE_END_ANY))
 			return i;
 	return -1;
 }

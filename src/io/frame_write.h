@@ -24,7 +24,8 @@ typedef struct ObsFrameWriter
 	void *stream;
 	uint8_t *buffer;
 	size_t filled;
-	uint8_t *block; /* the BDW of the block being filled, or NULL */
+	int64_t written; /* bytes that have left the buffer */
+	uint8_t *block;	 /* the BDW of the block being filled, or NULL */
 } ObsFrameWriter;
 
 /* The longest record that this framing can hold. */
@@ -35,8 +36,11 @@ extern size_t obs_frame_writer_size(const ObsFraming *framing);
 extern void obs_frame_writer_init(ObsFrameWriter *writer, const ObsFraming *framing, void *memory,
 								  ObsWriteFunction write, void *stream);
 
-/* A record too long for one RDW or block is cut into spanned segments. */
-extern void obs_frame_writer_put(ObsFrameWriter *writer, const uint8_t *record, int length);
+/*
+ * Returns the record's offset in what this writer has framed: that of its RDW, if it has one. A
+ * record too long for one RDW or block is cut into spanned segments.
+ */
+extern int64_t obs_frame_writer_put(ObsFrameWriter *writer, const uint8_t *record, int length);
 
 /* Ends the block, if any, and writes all that is held. More records may follow. */
 extern void obs_frame_writer_flush(ObsFrameWriter *writer);
@@ -44,13 +48,13 @@ extern void obs_frame_writer_flush(ObsFrameWriter *writer);
 static inline ObsLineEnd
 obs_usual_line_end(const ObsFraming *framing)
 {
-	return (ObsLineEnd){.last = framing->ebcdic ? 0x15 : '\n'};
-}
+	ObsLineEnding ending = framing->line_ending;
+	bool is_nl = ending == OBS_LINE_END_NL || (ending == OBS_LINE_END_ANY && framing->ebcdic);
 
-static inline bool
-obs_byte_ends_line(const ObsFraming *framing, uint8_t byte)
-{
-	return framing->ebcdic ? byte == 0x15 || byte == 0x25 : byte == '\n';
+	return (ObsLineEnd){.carriage_return = ending == OBS_LINE_END_CRLF,
+						.last = is_nl			  ? OBS_EBCDIC_NL
+								: framing->ebcdic ? OBS_EBCDIC_LF
+												  : '\n'};
 }
 
 /* Where a record has something that would not survive in a line; -1 if it has none. */

@@ -29,6 +29,7 @@ obs_output_bytes(ObsOutput *output, const uint8 *bytes, size_t size)
 {
 	obs_frame_writer_flush(&output->frames);
 	output->frames.write(output->frames.stream, bytes, size);
+	output->frames.written += (int64) size;
 }
 
 void

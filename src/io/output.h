@@ -24,10 +24,11 @@ typedef struct ObsOutput
 extern ObsOutput *obs_output_create(const ObsOutputFormat *format, ObsWriteFunction write,
 									void *stream);
 
-static inline void
+/* Returns the record's offset in this output, before compression. */
+static inline int64
 obs_output_record(ObsOutput *output, const uint8 *record, int length)
 {
-	obs_frame_writer_put(&output->frames, record, length);
+	return obs_frame_writer_put(&output->frames, record, length);
 }
 
 /* Bytes that are framed already. */

@@ -4,12 +4,18 @@
  */
 #include "postgres.h"
 
+#include <endian.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <linux/limits.h>
+#include <linux/posix_acl.h>
+#include <linux/posix_acl_xattr.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include "common/hashfn.h"
 #include "miscadmin.h"
+#include "pgstat.h"
 #include "storage/fd.h"
 #include "storage/proc.h"
 
@@ -203,7 +209,11 @@ obs_draft_write(const ObsTarget *target, const char *draft, int64 offset, const 
 
 	for (size_t done = 0; done < size;)
 	{
+		pgstat_report_wait_start(WAIT_EVENT_COPY_FILE_WRITE);
+
 		ssize_t count = pwrite(fd, bytes + done, size - done, offset + done);
+
+		pgstat_report_wait_end();
 
 		if (count == 0)
 			errno = ENOSPC;
@@ -214,6 +224,47 @@ obs_draft_write(const ObsTarget *target, const char *draft, int64 offset, const 
 	check_write(target, CloseTransientFile(fd) == 0);
 }
 
+/* Gives the owning group of a POSIX ACL only what others have. */
+static void
+demote_group(char *acl, size_t size)
+{
+	struct posix_acl_xattr_entry *entries = (void *) (acl + sizeof(struct posix_acl_xattr_header));
+	size_t count = (size - sizeof(struct posix_acl_xattr_header)) / sizeof(*entries);
+
+	/* The entry for others is always the last. */
+	for (size_t i = 0; i < count; i++)
+		if (le16toh(entries[i].e_tag) == ACL_GROUP_OBJ)
+			entries[i].e_perm = entries[count - 1].e_perm;
+}
+
+/*
+ * Gives the draft the file's access control list, or takes away the one that it has inherited from
+ * its folder if the file has none. With a list, the group bits of a mode are only a mask, so they
+ * would give the group rights that it never had.
+ */
+static void
+copy_access_list(const ObsTarget *target, int fd, bool group_kept)
+{
+	static const char posix_acl[] = "system.posix_acl_access";
+	static const char *const kinds[] = {posix_acl, "system.nfs4_acl"};
+	char *acl = palloc(XATTR_SIZE_MAX);
+
+	for (size_t i = 0; i < lengthof(kinds); i++)
+	{
+		ssize_t size = getxattr(target->path, kinds[i], acl, XATTR_SIZE_MAX);
+
+		if (size > 0 && kinds[i] == posix_acl && !group_kept)
+			demote_group(acl, size);
+		if (size > 0)
+			check_write(target, fsetxattr(fd, kinds[i], acl, size, 0) == 0);
+		else if (errno == ENODATA)
+			(void) fremovexattr(fd, kinds[i]);
+		else
+			check_write(target, errno == ENOTSUP || errno == ENOENT);
+	}
+	pfree(acl);
+}
+
 void
 obs_draft_seal(const ObsTarget *target, const char *draft, int64 size)
 {
@@ -221,12 +272,19 @@ obs_draft_seal(const ObsTarget *target, const char *draft, int64 size)
 	mode_t mode = target->exists ? target->status.st_mode & 0777 : NEW_FILE_MODE;
 
 	/* If the group cannot be kept, the server's own must not inherit its rights. */
-	if (target->exists && fchown(fd, -1, target->status.st_gid) != 0)
+	bool group_kept = !target->exists || fchown(fd, -1, target->status.st_gid) == 0;
+
+	if (!group_kept)
 		mode = (mode & ~S_IRWXG) | (mode & S_IRWXO) << 3;
 
 	/* Some network file systems have no modes to set. The draft's own then stands. */
 	(void) fchmod(fd, mode);
+	if (target->exists)
+		copy_access_list(target, fd, group_kept);
+
+	pgstat_report_wait_start(WAIT_EVENT_DATA_FILE_SYNC);
 	check_write(target, ftruncate(fd, size) == 0 && pg_fsync(fd) == 0);
+	pgstat_report_wait_end();
 	check_write(target, CloseTransientFile(fd) == 0);
 }
 

@@ -313,10 +313,14 @@ advise_divisors(int64_t total, int length, char *advice)
 	while (above < 2 * length && total % above != 0)
 		above++;
 	if (below > length / 2 && above < 2 * length)
-		obs_add_sentence(advice, "A record_length of %d or %d would divide the file.", below,
-						 above);
+		obs_add_sentence(advice,
+						 "A record_length of %d or %d would divide the file. It may also be cut "
+						 "short, so check with obs_inspect().",
+						 below, above);
 	else if (below > length / 2 || above < 2 * length)
-		obs_add_sentence(advice, "A record_length of %d would divide the file.",
+		obs_add_sentence(advice,
+						 "A record_length of %d would divide the file. It may also be cut short, "
+						 "so check with obs_inspect().",
 						 below > length / 2 ? below : above);
 }
 
@@ -329,9 +333,10 @@ advise_fixed(const ObsSample *sample, const ObsFraming *declared, char *advice)
 	int length = periodic ? periods[0].length : 0;
 
 	if (declared->format != OBS_FIXED)
-		obs_add_sentence(advice, "The file does not %s. Try record_format 'fixed'.",
-						 declared->format == OBS_LINES ? "consist of lines of text"
-													   : "begin with a descriptor");
+		obs_add_sentence(
+			advice,
+			"The file does not %s. Try record_format 'fixed', if its records all have one length.",
+			declared->format == OBS_LINES ? "consist of lines of text" : "begin with a descriptor");
 
 	if (periodic && periods[0].left > 0)
 		obs_add_sentence(advice,

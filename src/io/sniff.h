@@ -11,7 +11,6 @@
 
 #define OBS_SAMPLE_SIZE (128 * 1024)
 #define OBS_ADVICE_SIZE 512
-#define OBS_END_OF_FILE_MARK 0x1A
 
 /* The start of a file, decompressed, without header_bytes and trailer_bytes. */
 typedef struct ObsSample

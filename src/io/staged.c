@@ -4,12 +4,14 @@
  *
  * A draft is only ever appended to, so a version of a file is a draft and a size. That is all that
  * a scan or a savepoint needs to keep. Each subtransaction that writes pushes a Version, and
- * whatever is buffered belongs to the newest.
+ * whatever is buffered belongs to the newest. A draft stays on disk while a Version or a scan
+ * refers to it, and at the longest until the transaction ends.
  */
 #include "postgres.h"
 
 #include "access/parallel.h"
 #include "access/xact.h"
+#include "commands/tablecmds.h"
 #include "miscadmin.h"
 #include "storage/predicate.h"
 #include "utils/memutils.h"
@@ -20,13 +22,23 @@
 
 #define COPY_SIZE (256 * 1024)
 
+/* It lives in TopMemoryContext, since a scan's memory can outlast the transaction's. */
+typedef struct Draft
+{
+	dlist_node link; /* in ObsStagedFile.drafts, while it is on disk */
+	bool on_disk;
+	int references;
+	char path[FLEXIBLE_ARRAY_MEMBER];
+} Draft;
+
 typedef struct Version
 {
 	struct Version *older;
 	SubTransactionId owner;
-	char *draft;
-	bool owns_draft;
+	Draft *draft;
 	int64 size;
+	int64 records;
+	int64 plain_size;		/* before compression, and without what is buffered */
 	ObsOutputFormat format; /* of the last finished write; compression is "by name" for none */
 } Version;
 
@@ -38,6 +50,7 @@ struct ObsStagedFile
 	bool kept;		 /* it began as a copy, so changes by other programs would be lost */
 	bool is_private; /* see obs_staged_open_private */
 	Version *version;
+	dlist_head drafts;
 
 	MemoryContext output_context;
 	ObsOutput *output; /* or NULL */
@@ -47,12 +60,59 @@ struct ObsStagedFile
 
 static ObsStagedFile *staged_files = NULL;
 
+static Draft *
+create_draft(ObsStagedFile *file)
+{
+	char *path = obs_draft_path(&file->target);
+	Draft *draft = MemoryContextAlloc(TopMemoryContext, sizeof(Draft) + strlen(path) + 1);
+
+	strlcpy(draft->path, path, strlen(path) + 1);
+	pfree(path);
+	draft->on_disk = true;
+	draft->references = 0;
+	dlist_push_head(&file->drafts, &draft->link);
+	return draft;
+}
+
+static void
+remove_from_disk(Draft *draft)
+{
+	if (!draft->on_disk)
+		return;
+	draft->on_disk = false;
+	dlist_delete(&draft->link);
+	obs_draft_remove(draft->path);
+}
+
+static void
+release_draft(void *argument)
+{
+	Draft *draft = argument;
+
+	Assert(draft->references > 0);
+	if (--draft->references > 0)
+		return;
+	remove_from_disk(draft);
+	pfree(draft);
+}
+
+/* Keeps a draft for as long as the current memory context lasts. */
+static void
+hold_draft(Draft *draft)
+{
+	MemoryContextCallback *releaser = palloc(sizeof(MemoryContextCallback));
+
+	*releaser = (MemoryContextCallback){.func = release_draft, .arg = draft};
+	MemoryContextRegisterResetCallback(CurrentMemoryContext, releaser);
+	draft->references++;
+}
+
 static void
 write_draft(void *staged, const uint8_t *bytes, size_t size)
 {
 	ObsStagedFile *file = staged;
 
-	obs_draft_write(&file->target, file->version->draft, file->version->size, bytes, size);
+	obs_draft_write(&file->target, file->version->draft->path, file->version->size, bytes, size);
 	file->version->size += size;
 }
 
@@ -82,6 +142,7 @@ finish_output(ObsStagedFile *file)
 		return;
 	claim_output(file);
 	obs_output_finish(file->output);
+	file->version->plain_size += file->output->frames.written;
 	drop_output(file);
 }
 
@@ -91,35 +152,38 @@ push_version(ObsStagedFile *file, bool empty)
 {
 	finish_output(file);
 
-	MemoryContext caller = MemoryContextSwitchTo(file->context);
-	Version *version = palloc0(sizeof(Version));
+	Version *version = MemoryContextAllocZero(file->context, sizeof(Version));
 
 	if (empty)
-		version->draft = obs_draft_path(&file->target);
+		version->draft = create_draft(file);
 	else
 		*version = *file->version;
-	MemoryContextSwitchTo(caller);
-
+	version->draft->references++;
 	version->older = file->version;
 	version->owner = GetCurrentSubTransactionId();
-	version->owns_draft = empty;
 	file->version = version;
 	if (empty)
-		obs_draft_create(&file->target, version->draft);
+		obs_draft_create(&file->target, version->draft->path);
 }
 
 static void
-pop_version(ObsStagedFile *file)
+remove_version(Version **link)
 {
-	Version *version = file->version;
+	Version *version = *link;
 
-	file->version = version->older;
-	if (version->owns_draft)
-	{
-		obs_draft_remove(version->draft);
-		pfree(version->draft);
-	}
+	*link = version->older;
+	release_draft(version->draft);
 	pfree(version);
+}
+
+/* A rollback goes back past all versions of one subtransaction, so only its newest is of use. */
+static void
+drop_superseded(ObsStagedFile *file)
+{
+	Version *newest = file->version;
+
+	while (newest->older != NULL && newest->older->owner == newest->owner)
+		remove_version(&newest->older);
 }
 
 /* Forgets the file, and removes such drafts as it still has. */
@@ -132,7 +196,9 @@ discard(ObsStagedFile *file)
 		link = &(*link)->next;
 	*link = file->next;
 	while (file->version != NULL)
-		pop_version(file);
+		remove_version(&file->version);
+	while (!dlist_is_empty(&file->drafts))
+		remove_from_disk(dlist_head_element(Draft, link, &file->drafts));
 	MemoryContextDelete(file->context);
 }
 
@@ -190,6 +256,7 @@ open_file(const char *name, bool keep, bool is_private)
 	file->context = context;
 	file->output_context = AllocSetContextCreate(context, "obs_fdw output", ALLOCSET_SMALL_SIZES);
 	file->kept = keep;
+	dlist_init(&file->drafts);
 	file->is_private = is_private;
 	MemoryContextSetParent(context, TopTransactionContext);
 	file->next = staged_files;
@@ -219,6 +286,7 @@ obs_staged_clear(ObsStagedFile *file)
 	finish_output(file);
 	if (file->version->size > 0)
 		push_version(file, true);
+	drop_superseded(file);
 }
 
 static inline ObsOutput *
@@ -240,12 +308,24 @@ begin_write(ObsStagedFile *file, const ObsOutputFormat *format)
 	return file->output;
 }
 
-void
+ObsFramePosition
 obs_staged_record(ObsStagedFile *file, const ObsOutputFormat *format, const uint8 *record,
 				  int length)
 {
-	obs_output_record(begin_write(file, format), record, length);
+	int64 offset = obs_output_record(begin_write(file, format), record, length);
+
 	file->output_busy = false;
+	return (ObsFramePosition){file->version->plain_size + offset, file->version->records++, 0};
+}
+
+void
+obs_staged_set_contents(ObsStagedFile *file, int64 records, int64 bytes)
+{
+	if (file->version->owner != GetCurrentSubTransactionId())
+		push_version(file, false);
+	finish_output(file);
+	file->version->records = records;
+	file->version->plain_size = bytes;
 }
 
 void
@@ -274,8 +354,9 @@ obs_staged_continues(const ObsStagedFile *file, ObsOutputFormat *format)
 	const ObsFraming *b = &format->framing;
 
 	if (last->compression != format->compression || a->format != b->format ||
-		a->record_length != b->record_length || a->little_endian != b->little_endian ||
-		a->includes_self != b->includes_self || a->ebcdic != b->ebcdic)
+		(a->format == OBS_FIXED && a->record_length != b->record_length) ||
+		(a->format == OBS_LINES && (a->ebcdic != b->ebcdic || a->line_ending != b->line_ending)) ||
+		a->little_endian != b->little_endian || a->includes_self != b->includes_self)
 		return false;
 	format->line_end = last->line_end;
 	return true;
@@ -286,7 +367,7 @@ static void
 seal(ObsStagedFile *file)
 {
 	finish_output(file);
-	obs_draft_seal(&file->target, file->version->draft, file->version->size);
+	obs_draft_seal(&file->target, file->version->draft->path, file->version->size);
 }
 
 void
@@ -294,7 +375,7 @@ obs_staged_publish(ObsStagedFile *file)
 {
 	seal(file);
 	CHECK_FOR_INTERRUPTS();
-	obs_draft_publish(&file->target, file->version->draft);
+	obs_draft_publish(&file->target, file->version->draft->path);
 	obs_target_unlock(&file->target);
 	discard(file);
 }
@@ -311,12 +392,16 @@ publish_all(void)
 			obs_target_check_unchanged(&file->target);
 	CHECK_FOR_INTERRUPTS();
 
-	/* Core checks this only after us, and a client that then retried would add its rows twice. */
+	/*
+	 * Core does these only after us. They can fail, and a client that then tried again would add
+	 * its rows twice. Doing them a second time is harmless.
+	 */
+	PreCommit_on_commit_actions();
 	PreCommit_CheckForSerializationFailure();
 
 	while (staged_files != NULL)
 	{
-		obs_draft_publish(&staged_files->target, staged_files->version->draft);
+		obs_draft_publish(&staged_files->target, staged_files->version->draft->path);
 		discard(staged_files);
 	}
 }
@@ -343,7 +428,7 @@ roll_back(ObsStagedFile *file, SubTransactionId aborted)
 	while (file->version != NULL && file->version->owner == aborted)
 	{
 		drop_output(file);
-		pop_version(file);
+		remove_version(&file->version);
 	}
 	if (file->version == NULL)
 		discard(file);
@@ -359,13 +444,7 @@ hand_to_parent(ObsStagedFile *file, SubTransactionId committed, SubTransactionId
 	for (Version *each = newest; each != NULL && each->owner == committed; each = each->older)
 		each->owner = parent;
 
-	/* Merging keeps a loop of subtransactions in constant memory. */
-	if (newest->older != NULL && !newest->owns_draft && newest->older->owner == newest->owner)
-	{
-		newest->older->size = newest->size;
-		newest->older->format = newest->format;
-		pop_version(file);
-	}
+	drop_superseded(file);
 }
 
 static void
@@ -405,7 +484,8 @@ show_own_writes(ObsFileName *name)
 	if (file == NULL || file->is_private)
 		return;
 	finish_output(file);
-	name->staged_path = pstrdup(file->version->draft);
+	hold_draft(file->version->draft);
+	name->staged_path = pstrdup(file->version->draft->path);
 	name->staged_size = file->version->size;
 }
 

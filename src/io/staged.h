@@ -24,9 +24,12 @@ extern ObsStagedFile *obs_staged_open(const char *name, bool keep);
 /* Makes the file empty. Scans that have begun keep what they had. */
 extern void obs_staged_clear(ObsStagedFile *file);
 
-/* Adds one record, or bytes that are framed already. */
-extern void obs_staged_record(ObsStagedFile *file, const ObsOutputFormat *format,
-							  const uint8 *record, int length);
+/*
+ * Adds one record, or bytes that are framed already. The record's place is right if the file began
+ * empty, or obs_staged_set_contents has been called.
+ */
+extern ObsFramePosition obs_staged_record(ObsStagedFile *file, const ObsOutputFormat *format,
+										  const uint8 *record, int length);
 extern void obs_staged_bytes(ObsStagedFile *file, const ObsOutputFormat *format, const uint8 *bytes,
 							 size_t size);
 
@@ -42,6 +45,9 @@ extern void obs_staged_finish(ObsStagedFile *file, const ObsOutputFormat *format
  * "format".
  */
 extern bool obs_staged_continues(const ObsStagedFile *file, ObsOutputFormat *format);
+
+/* Notes how many records the file has now, and how many bytes those are when not compressed. */
+extern void obs_staged_set_contents(ObsStagedFile *file, int64 records, int64 bytes);
 
 /*
  * For COPY TO: an empty file that no scan sees, and that obs_staged_publish puts in place at once

@@ -7,11 +7,13 @@
  */
 #include "postgres.h"
 
+#include "catalog/pg_type.h"
 #include "utils/builtins.h"
 
 #include "codec/float.h"
 #include "layout/charset.h"
 #include "layout/decode.h"
+#include "layout/encode_value.h"
 
 static int64
 length_prefix(const ObsField *field, const uint8 *bytes)
@@ -27,7 +29,9 @@ obs_field_content(const ObsField *field, const uint8 *bytes, const uint8 **conte
 	int prefix = obs_syntax_prefix(field->syntax);
 	int64 count = field->length;
 
-	if (extent == OBS_EXTENT_BLANK_PADDED || extent == OBS_EXTENT_ZERO_PADDED)
+	if (field->used >= 0)
+		count = field->used;
+	else if (extent == OBS_EXTENT_BLANK_PADDED || extent == OBS_EXTENT_ZERO_PADDED)
 		count =
 			obs_text_trim(field->charset, bytes, field->length, extent == OBS_EXTENT_BLANK_PADDED);
 	else if (extent == OBS_EXTENT_SELF_COUNT)
@@ -41,29 +45,31 @@ obs_field_content(const ObsField *field, const uint8 *bytes, const uint8 **conte
 }
 
 bool
-obs_field_is_blank(const ObsField *field, const uint8 *bytes)
+obs_field_is_all_blanks(const ObsField *field, const uint8 *bytes)
 {
-	bool blanks = true;
-	bool zeros = true;
-
-	for (int i = 0; i < field->length && (blanks || zeros); i++)
-	{
-		blanks = blanks && bytes[i] == field->charset->blank[i % 2];
-		zeros = zeros && bytes[i] == 0;
-	}
-	return blanks || zeros;
+	for (int i = 0; i < field->length; i++)
+		if (bytes[i] != field->charset->blank[i % 2])
+			return false;
+	return true;
 }
 
-static ObsStatus
-read_text(const ObsField *field, const uint8 *bytes, char **text, int *length)
+bool
+obs_field_is_blank(const ObsField *field, const uint8 *bytes)
+{
+	return obs_field_is_all_blanks(field, bytes) ||
+		   (bytes[0] == 0 && memcmp(bytes, bytes + 1, field->length - 1) == 0);
+}
+
+ObsStatus
+obs_field_text(const ObsField *field, const uint8 *bytes, char **text, int *length)
 {
 	const uint8 *content;
 	ObsStatus status = obs_field_content(field, bytes, &content, length);
 
 	if (status != OBS_OK)
 		return status;
-	return obs_charset_to_server(field->charset, content, *length, field->replace_invalid_text,
-								 text, length);
+	return (field->visual_order ? obs_charset_visual_to_server : obs_charset_to_server)(
+		field->charset, content, *length, field->replace_invalid_text, text, length);
 }
 
 static bool
@@ -86,6 +92,9 @@ read_whole_number(const ObsField *field, const uint8 *bytes, ObsDecimal *value, 
 {
 	ObsStatus status = field->syntax->decode(bytes, field->length, &field->form, value);
 
+	if (field->blank_binary == OBS_BLANK_BINARY_ERROR && obs_field_is_all_blanks(field, bytes))
+		return OBS_BLANK_BINARY;
+
 	/* No valid packed or zoned field is blank, so only a fault needs this look. */
 	if (status != OBS_OK && field->blank_decimal != OBS_BLANK_ERROR &&
 		obs_field_is_blank(field, bytes))
@@ -96,6 +105,30 @@ read_whole_number(const ObsField *field, const uint8 *bytes, ObsDecimal *value, 
 	}
 	value->scale = field->decimals;
 	return status;
+}
+
+/* A number is parsed in UTF-8, so a currency sign need not be in the database's encoding. */
+static ObsStatus
+read_written_number(const ObsField *field, const uint8 *bytes, ObsDecimal *value, bool *isnull)
+{
+	const uint8 *content;
+	int length;
+	ObsStatus status = obs_field_content(field, bytes, &content, &length);
+
+	if (status != OBS_OK)
+		return status;
+
+	char *text = palloc(OBS_UTF8_SIZE(length));
+
+	status = obs_text_decode(field->charset, content, length, field->replace_invalid_text, text,
+							 &length);
+	if (status != OBS_OK)
+		return status;
+	text[length] = '\0';
+	*isnull = is_blank_text(text);
+	return *isnull
+			   ? OBS_OK
+			   : obs_decimal_parse_with(text, length, field->decimal_point, field->decimals, value);
 }
 
 /* The field as a number, whatever its null-equivalents are. */
@@ -116,14 +149,7 @@ read_number(const ObsField *field, const uint8 *bytes, ObsDecimal *value, bool *
 		return OBS_OK;
 	}
 
-	char *text;
-	int length;
-	ObsStatus status = read_text(field, bytes, &text, &length);
-
-	if (status != OBS_OK)
-		return status;
-	*isnull = is_blank_text(text);
-	return *isnull ? OBS_OK : obs_decimal_parse(text, length, field->decimals, value);
+	return read_written_number(field, bytes, value, isnull);
 }
 
 static ObsStatus
@@ -195,7 +221,7 @@ decode_text(const ObsField *field, const uint8 *bytes, Datum *datum, bool *isnul
 	ObsDatetime moment;
 	char *text;
 	int length;
-	ObsStatus status = read_text(field, bytes, &text, &length);
+	ObsStatus status = obs_field_text(field, bytes, &text, &length);
 
 	if (status != OBS_OK)
 		return status;
@@ -256,7 +282,7 @@ decodes_as(const ObsField *field, const uint8 *bytes, ObsValueKind kind, Decoded
 		int length;
 		ObsStatus status =
 			kind == OBS_VALUE_NUMBER ? read_number(field, bytes, &decoded->number, &isnull)
-			: kind == OBS_VALUE_TEXT ? read_text(field, bytes, &decoded->text, &length)
+			: kind == OBS_VALUE_TEXT ? obs_field_text(field, bytes, &decoded->text, &length)
 									 : decode_value(field, bytes, &decoded->datum, &isnull);
 
 		decoded->tried |= 1u << kind;
@@ -302,12 +328,74 @@ obs_field_decode_number(const ObsField *field, const uint8 *bytes, ObsDecimal *v
 	return *isnull ? OBS_OK : read_number(field, bytes, value, isnull);
 }
 
+/* True if a float shows the declared number: exactly, or as its shortest decimal. */
+static bool
+float_keeps(const ObsField *field, const ObsType *declared, Datum meant)
+{
+
+	if (declared->base == FLOAT4OID || declared->base == field->type.base)
+		return true;
+	if (declared->base == FLOAT8OID && (float4) DatumGetFloat8(meant) == DatumGetFloat8(meant))
+		return true;
+	return obs_value_convert_number(declared, &field->type, false, &meant) == OBS_WRITTEN;
+}
+
+/* True if an input function has made of a date's or time's text what it makes of the ISO form. */
+static bool
+input_agrees(const ObsField *field, const ObsType *declared, Datum meant, Datum datum)
+{
+	int length;
+	const char *iso = obs_value_text(declared, meant, &length);
+	Datum expected;
+
+	return obs_type_from_text(&field->type, iso, length, &expected) == OBS_OK &&
+		   obs_values_equal(&field->type, datum, &field->type, expected);
+}
+
+/*
+ * COPY and a replay decode a field straight into another column's type. A user who declares a float
+ * asks for the nearest one, but here the layout may have promised an exact number, or a time that
+ * the other type's input function reads as something else.
+ */
+static ObsStatus
+check_against_declared(const ObsField *field, const uint8 *bytes, Datum datum)
+{
+	ObsField declared = *field->declared;
+	const ObsType *type = &declared.type;
+	bool to_float = field->type.class == OBS_TYPE_FLOAT;
+	Datum meant;
+	bool isnull;
+
+	declared.used = field->used;
+	if (to_float && type->class == OBS_TYPE_TEXT)
+		obs_type_init(&declared.type, NUMERICOID, -1);
+	if (!(to_float ? obs_type_is_number(type) : obs_type_is_datetime(type)))
+		return OBS_OK;
+
+	/* Text that the declared type refuses, such as a time with a zone, is the other type's to read.
+	 */
+	if (decode_value(&declared, bytes, &meant, &isnull) != OBS_OK || isnull)
+		return OBS_OK;
+	if (to_float)
+		return float_keeps(field, type, meant) ? OBS_OK : OBS_WOULD_ROUND;
+	return input_agrees(field, type, meant, datum) ? OBS_OK : OBS_MISREAD_BY_TYPE;
+}
+
 ObsStatus
 obs_field_decode(const ObsField *field, const uint8 *bytes, Datum *datum, bool *isnull)
 {
 	*datum = (Datum) 0;
-	*isnull = obs_field_equals(field, bytes, &field->nulls);
-	return *isnull ? OBS_OK : decode_value(field, bytes, datum, isnull);
+	*isnull =
+		obs_field_equals(field, bytes, &field->nulls) || (field->used == 0 && field->default_nulls);
+	if (*isnull)
+		return OBS_OK;
+
+	ObsStatus status = decode_value(field, bytes, datum, isnull);
+
+	if (field->declared && status == OBS_OK && !*isnull &&
+		(field->type.class == OBS_TYPE_FLOAT || field->type.class == OBS_TYPE_OTHER))
+		return check_against_declared(field, bytes, *datum);
+	return status;
 }
 
 Datum

@@ -24,6 +24,12 @@ extern ObsStatus obs_field_content(const ObsField *field, const uint8 *bytes, co
 /* True if the field equals one of the values. Bytes that do not decode equal only bytes. */
 extern bool obs_field_equals(const ObsField *field, const uint8 *bytes, const ObsValueList *values);
 
+/* The text of a field, terminated, in the database's encoding and in logical order. */
+extern ObsStatus obs_field_text(const ObsField *field, const uint8 *bytes, char **text,
+								int *length);
+
+extern bool obs_field_is_all_blanks(const ObsField *field, const uint8 *bytes);
+
 /* True if the field is all blanks or all X'00'. */
 extern bool obs_field_is_blank(const ObsField *field, const uint8 *bytes);
 

@@ -4,6 +4,9 @@
  */
 #include "postgres.h"
 
+#include "catalog/pg_type.h"
+
+#include "codec/ccsid.h"
 #include "layout/charset.h"
 #include "layout/decode.h"
 #include "layout/encode.h"
@@ -13,11 +16,16 @@
 
 typedef struct Column
 {
-	int place;	  /* in the row */
-	uint8 *bytes; /* in the record; NULL for a constant */
+	int place;					  /* in the row; -1 for a length that the row leaves to us */
+	struct Column *length_column; /* the one that length_from names */
+	bool is_length;				  /* of another column */
+	int measured;				  /* for such a one: the length in this row, or NO_LENGTH */
+	uint8 *bytes;				  /* in the record; NULL for a constant */
 	int length;
 	ObsFieldEncoder encoder; /* for a constant, only "declared" and "source" are set */
 } Column;
+
+#define NO_LENGTH (-1)
 
 struct ObsEncoder
 {
@@ -26,7 +34,8 @@ struct ObsEncoder
 	int nstored;
 	int ncolumns; /* the stored ones, then the constants */
 	Column *columns;
-	bool has_rules; /* that concern the record as a whole */
+	bool has_lengths; /* some column has length_from */
+	bool has_rules;	  /* that concern the record as a whole */
 
 	uint8 *record;
 	int length;
@@ -118,12 +127,32 @@ find_place(TupleDesc row, const char *name)
 	return found;
 }
 
+static bool
+is_length_of_another(const ObsLayout *layout, const ObsField *field)
+{
+	for (const ObsField *other = layout->fields; other < layout->fields + layout->nfields; other++)
+		if (other->length_from && other->length_from->column == field->column)
+			return true;
+	return false;
+}
+
 static void
 add_stored(ObsEncoder *encoder, const ObsField *field, TupleDesc row)
 {
 	Column *column = &encoder->columns[encoder->ncolumns++];
 
 	column->place = find_place(row, field->name);
+	column->bytes = encoder->record + field->offset;
+	column->length = field->length;
+	column->is_length = is_length_of_another(encoder->layout, field);
+	encoder->has_lengths |= column->is_length;
+	encoder->has_rules |= field->only_if != NULL;
+	if (column->place < 0 && column->is_length)
+	{
+		obs_field_encoder_init(&column->encoder, field, encoder->layout->options.format, INT4OID,
+							   -1);
+		return;
+	}
 	if (column->place < 0)
 		ereport(ERROR, (errcode(ERRCODE_UNDEFINED_COLUMN),
 						errmsg("no column supplies field \"%s\" of layout \"%s\"", field->name,
@@ -135,11 +164,20 @@ add_stored(ObsEncoder *encoder, const ObsField *field, TupleDesc row)
 	if (attribute->attgenerated && attribute->attgenerated != ATTRIBUTE_GENERATED_STORED)
 		obs_field_refuse(field, "A virtual generated column has no value to write.",
 						 "Make it STORED.");
-	column->bytes = encoder->record + field->offset;
-	column->length = field->length;
 	obs_field_encoder_init(&column->encoder, field, encoder->layout->options.format,
 						   attribute->atttypid, attribute->atttypmod);
-	encoder->has_rules |= field->only_if != NULL;
+}
+
+static void
+link_length_columns(ObsEncoder *encoder)
+{
+	Column *end = encoder->columns + encoder->nstored;
+
+	for (Column *column = encoder->columns; column < end; column++)
+		for (Column *other = encoder->columns; column->encoder.declared->length_from && other < end;
+			 other++)
+			if (other->encoder.declared->column == column->encoder.declared->length_from->column)
+				column->length_column = other;
 }
 
 static void
@@ -177,10 +215,18 @@ obs_encoder_create(const ObsLayout *layout, TupleDesc row)
 		if (obs_field_is_stored(&layout->fields[i]))
 			add_stored(encoder, &layout->fields[i], row);
 	encoder->nstored = encoder->ncolumns;
+	link_length_columns(encoder);
+	obs_warnings_give(layout->warnings);
 	for (int i = 0; i < layout->nfields; i++)
 		if (layout->fields[i].origin == OBS_FROM_CONSTANT)
 			add_constant(encoder, &layout->fields[i], row);
 	return encoder;
+}
+
+static bool
+is_null(const ObsEncoder *encoder, const Column *column)
+{
+	return column->place < 0 || encoder->isnull[column->place];
 }
 
 static void
@@ -190,8 +236,9 @@ refuse(const ObsEncoder *encoder, const Column *column, ObsRefusal refusal)
 						  .field = column->encoder.declared,
 						  .row = encoder->rows,
 						  .type = &column->encoder.source,
-						  .datum = encoder->values[column->place],
-						  .isnull = encoder->isnull[column->place]};
+						  .datum =
+							  is_null(encoder, column) ? (Datum) 0 : encoder->values[column->place],
+						  .isnull = is_null(encoder, column)};
 
 	obs_refusal_report(encoder->layout, &refused);
 }
@@ -231,6 +278,14 @@ holds(const ObsEncoder *encoder, const ObsCondition *condition)
 {
 	const ObsField *field = condition->field;
 
+	ObsField cut;
+
+	for (int i = 0; field->length_from && i < encoder->nstored; i++)
+		if (encoder->columns[i].encoder.declared->column == field->column)
+			field = obs_field_cut(condition->field,
+								  Max(encoder->columns[i].length_column->measured, 0) *
+									  obs_field_length_unit(field),
+								  &cut);
 	return obs_field_equals(field, encoder->record + field->offset, &condition->values) !=
 		   condition->negated;
 }
@@ -248,7 +303,7 @@ is_present(const ObsEncoder *encoder, const ObsField *field)
 static void
 apply_only_if(const ObsEncoder *encoder, const Column *column)
 {
-	bool isnull = encoder->isnull[column->place];
+	bool isnull = is_null(encoder, column) && !(column->is_length && column->measured != NO_LENGTH);
 
 	if (is_present(encoder, column->encoder.declared))
 	{
@@ -308,6 +363,85 @@ took_shortcut(const Column *column, Datum datum)
 			memcmp(null_bytes, column->bytes, column->length) != 0);
 }
 
+static ObsRefusal
+encode_counted(const ObsEncoder *encoder, const Column *column)
+{
+	int *measured = &column->length_column->measured;
+	int count = 0;
+	ObsRefusal refusal = obs_field_encode_counted(&column->encoder, encoder->values[column->place],
+												  column->bytes, &count);
+
+	/* Two fields may share a count. */
+	if (refusal == OBS_WRITTEN && *measured != NO_LENGTH && *measured != count)
+		refuse(encoder, column->length_column, OBS_REFUSE_WRONG_LENGTH);
+	*measured = count;
+	return refusal;
+}
+
+/* A length that is NULL is filled in, and any other is checked. */
+static ObsRefusal
+encode_length(const ObsEncoder *encoder, const Column *column)
+{
+	ObsType integer;
+	Datum length = Int32GetDatum(Max(column->measured, 0));
+	const ObsType *source = &column->encoder.source;
+
+	obs_type_init(&integer, INT4OID, -1);
+	if (is_null(encoder, column))
+	{
+		if (column->measured == NO_LENGTH && encode_null(encoder, column) == OBS_WRITTEN)
+			return OBS_WRITTEN;
+		if (obs_value_convert_number(&integer, source, false, &length) != OBS_WRITTEN)
+			return OBS_REFUSE_RANGE;
+	}
+	else if (column->measured == NO_LENGTH ||
+			 obs_values_equal(&integer, length, source, encoder->values[column->place]))
+		length = encoder->values[column->place];
+	else
+		return OBS_REFUSE_WRONG_LENGTH;
+	return obs_field_encode(&column->encoder, length, column->bytes);
+}
+
+/* A NULL length makes its field NULL, so that field needs no null-equivalent of its own. */
+static bool
+is_null_by_length(const ObsEncoder *encoder, const Column *column)
+{
+	const Column *length = column->length_column;
+
+	return length != NULL && is_null(encoder, length) && length->encoder.null_bytes != NULL &&
+		   !column->encoder.declared->not_null;
+}
+
+static void
+encode_with_lengths(ObsEncoder *encoder)
+{
+	Column *end = encoder->columns + encoder->nstored;
+
+	for (Column *column = encoder->columns; column < end; column++)
+		column->measured = NO_LENGTH;
+	for (int pass = 0; pass < 2; pass++)
+		for (Column *column = encoder->columns; column < end; column++)
+		{
+			ObsRefusal refusal = OBS_WRITTEN;
+
+			if (column->is_length != (pass == 1))
+				continue;
+			if (column->is_length)
+				refusal = encode_length(encoder, column);
+			else if (is_null(encoder, column) && is_null_by_length(encoder, column))
+				obs_text_fill_blanks(encoder->charset, column->bytes, column->length);
+			else if (is_null(encoder, column))
+				refusal = encode_null(encoder, column);
+			else if (column->length_column)
+				refusal = encode_counted(encoder, column);
+			else
+				refusal = obs_field_encode(&column->encoder, encoder->values[column->place],
+										   column->bytes);
+			if (refusal != OBS_WRITTEN)
+				refuse(encoder, column, refusal);
+		}
+}
+
 const uint8 *
 obs_encoder_record(ObsEncoder *encoder, const Datum *values, const bool *isnull)
 {
@@ -316,7 +450,9 @@ obs_encoder_record(ObsEncoder *encoder, const Datum *values, const bool *isnull)
 	encoder->rows++;
 	encoder->values = values;
 	encoder->isnull = isnull;
-	for (const Column *column = encoder->columns; column < end; column++)
+	if (encoder->has_lengths)
+		encode_with_lengths(encoder);
+	for (const Column *column = encoder->columns; !encoder->has_lengths && column < end; column++)
 	{
 		ObsRefusal refusal;
 
@@ -335,28 +471,15 @@ obs_encoder_record(ObsEncoder *encoder, const Datum *values, const bool *isnull)
 }
 
 bool
-obs_encoder_as_stored(const ObsEncoder *encoder, Datum *values, bool *isnull)
+obs_encoder_filled_in(const ObsEncoder *encoder)
 {
-	bool changed = false;
-
-	for (int i = 0; i < encoder->ncolumns; i++)
-	{
-		const Column *column = &encoder->columns[i];
-		int place = column->place;
-		bool is_constant = i >= encoder->nstored;
-
-		if (is_constant && isnull[place])
-		{
-			values[place] = column->encoder.declared->constant;
-			isnull[place] = false;
-			changed = true;
-		}
-		else if (!is_constant && !isnull[place] &&
-				 obs_is_osb_null_string(column->encoder.field, values[place]))
-		{
-			isnull[place] = true;
-			changed = true;
-		}
-	}
-	return changed;
+	if (encoder->nstored < encoder->layout->nfields || encoder->has_lengths)
+		return true;
+	for (const Column *column = encoder->columns; column < encoder->columns + encoder->nstored;
+		 column++)
+		if (!is_null(encoder, column) &&
+			(obs_is_osb_null_string(column->encoder.field, encoder->values[column->place]) ||
+			 obs_ccsid_is_japanese(column->encoder.field->charset->ccsid)))
+			return true;
+	return false;
 }

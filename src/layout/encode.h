@@ -32,7 +32,10 @@ extern ObsEncoder *obs_encoder_create(const ObsLayout *layout, TupleDesc row);
 extern const uint8 *obs_encoder_record(ObsEncoder *encoder, const Datum *values,
 									   const bool *isnull);
 
-/* Makes a row of the layout's own types as it will read back. True if that changes it. */
-extern bool obs_encoder_as_stored(const ObsEncoder *encoder, Datum *values, bool *isnull);
+/*
+ * False if the last row is sure to read back with the values that it was given, but for the way in
+ * which they are spelt, such as a numeric's scale.
+ */
+extern bool obs_encoder_filled_in(const ObsEncoder *encoder);
 
 #endif

@@ -7,8 +7,10 @@
 #include "catalog/pg_type.h"
 #include "mb/pg_wchar.h"
 
+#include "codec/ccsid.h"
 #include "codec/datetime_encode.h"
 #include "codec/float_encode.h"
+#include "layout/charset.h"
 #include "layout/decode.h"
 #include "layout/encode_field.h"
 #include "layout/encode_value.h"
@@ -25,7 +27,10 @@ capacity(const ObsField *field)
 	return field->length - obs_syntax_prefix(field->syntax);
 }
 
-/* Lays out text or bytes with their length prefix and padding. */
+/*
+ * Lays out text or bytes with their length prefix and padding. In the copy of a field that
+ * obs_field_encode_counted has made, it notes the length instead, for the value to be read back by.
+ */
 static ObsRefusal
 put_content(const ObsField *field, const uint8 *content, int length, uint8 *bytes)
 {
@@ -35,7 +40,9 @@ put_content(const ObsField *field, const uint8 *content, int length, uint8 *byte
 
 	if (room < 0)
 		return OBS_REFUSE_TOO_LONG;
-	if (room > 0 && extent == OBS_EXTENT_WHOLE)
+	if (field->length_from != NULL && field->used >= 0)
+		unconstify(ObsField *, field)->used = length;
+	else if (room > 0 && extent == OBS_EXTENT_WHOLE)
 		return OBS_REFUSE_TOO_SHORT;
 
 	obs_store_unsigned(extent == OBS_EXTENT_SELF_COUNT	 ? length + prefix
@@ -55,8 +62,9 @@ static ObsRefusal
 put_text(const ObsFieldEncoder *encoder, const char *text, int length, uint8 *bytes)
 {
 	const ObsField *field = encoder->field;
-	const char *utf8 = pg_server_to_any(text, length, PG_UTF8);
-	int utf8_length = utf8 == text ? length : (int) strlen(utf8);
+	int utf8_length = length;
+	const char *utf8 =
+		obs_charset_from_server(field->charset, text, &utf8_length, field->visual_order);
 	int room = capacity(field);
 	uint8 *content = palloc(room + OBS_TEXT_ENCODE_SLACK);
 	int size = obs_byte_map_encode(encoder->map, utf8, utf8_length, content, room);
@@ -66,7 +74,7 @@ put_text(const ObsFieldEncoder *encoder, const char *text, int length, uint8 *by
 		refusal = obs_text_encode(field->charset, utf8, utf8_length, content, room, &size);
 	if (refusal != OBS_WRITTEN)
 		return refusal;
-	if (field->syntax->extent == OBS_EXTENT_BLANK_PADDED &&
+	if (field->syntax->extent == OBS_EXTENT_BLANK_PADDED && field->length_from == NULL &&
 		obs_text_trim(field->charset, content, size, true) < size)
 		return OBS_REFUSE_TRAILING_BLANK;
 	return put_content(field, content, size, bytes);
@@ -112,6 +120,11 @@ put_number_text(const ObsFieldEncoder *encoder, const ObsDecimal *number, uint8 
 	}
 	if (length > room)
 		return OBS_REFUSE_RANGE;
+
+	char *point = memchr(text, '.', length);
+
+	if (point != NULL)
+		*point = field->decimal_point;
 	if (field->syntax->extent == OBS_EXTENT_BLANK_PADDED &&
 		encoder->declared->type.class != OBS_TYPE_TEXT)
 		for (; length < room; length++)
@@ -199,6 +212,20 @@ put_value(const ObsFieldEncoder *encoder, Datum datum, uint8 *bytes)
 	return put_text(encoder, content, length, bytes);
 }
 
+/* True if two texts differ only as the CCSID spells a Japanese character. */
+static bool
+are_twins(const ObsField *field, Datum a, Datum b)
+{
+	int a_length;
+	int b_length;
+	const char *a_text = obs_value_text(&field->type, a, &a_length);
+	const char *b_text = obs_value_text(&field->type, b, &b_length);
+
+	a_text = obs_charset_from_server(field->charset, a_text, &a_length, false);
+	b_text = obs_charset_from_server(field->charset, b_text, &b_length, false);
+	return a_length == b_length && memcmp(a_text, b_text, a_length) == 0;
+}
+
 static ObsRefusal
 read_back(const ObsField *field, Datum datum, const uint8 *bytes)
 {
@@ -211,16 +238,24 @@ read_back(const ObsField *field, Datum datum, const uint8 *bytes)
 	if (decoded && obs_values_equal(&field->type, datum, &field->type, again))
 		return OBS_WRITTEN;
 	if (field->syntax->family == OBS_FAMILY_TEXT && field->type.class == OBS_TYPE_TEXT)
-		return OBS_REFUSE_CHARACTER;
+	{
+		if (decoded && obs_ccsid_is_japanese(field->charset->ccsid) &&
+			are_twins(field, datum, again))
+			return OBS_WRITTEN;
+		return decoded && field->visual_order ? OBS_REFUSE_READS_DIFFERENTLY : OBS_REFUSE_CHARACTER;
+	}
 	return OBS_REFUSE_READS_DIFFERENTLY;
 }
 
 static bool
-declared_type_reads(const ObsField *declared, const uint8 *bytes)
+declared_type_reads(const ObsField *declared, int used, const uint8 *bytes)
 {
+	ObsField cut;
 	Datum datum = 0;
 	bool isnull = false;
 
+	if (used >= 0)
+		declared = obs_field_cut(declared, used, &cut);
 	return obs_field_decode(declared, bytes, &datum, &isnull) == OBS_OK && !isnull &&
 		   obs_type_check(&declared->type, datum, false) == OBS_OK;
 }
@@ -258,8 +293,23 @@ obs_field_encode(const ObsFieldEncoder *encoder, Datum datum, uint8 *bytes)
 		refusal = put_value(encoder, datum, bytes);
 	if (refusal == OBS_WRITTEN)
 		refusal = read_back(field, datum, bytes);
-	if (refusal == OBS_WRITTEN && encoder->check_declared && !declared_type_reads(declared, bytes))
+	if (refusal == OBS_WRITTEN && encoder->check_declared &&
+		!declared_type_reads(declared, field->used, bytes))
 		refusal = OBS_REFUSE_COLUMN_TYPE;
+	return refusal;
+}
+
+ObsRefusal
+obs_field_encode_counted(const ObsFieldEncoder *encoder, Datum datum, uint8 *bytes, int *count)
+{
+	ObsFieldEncoder counting = *encoder;
+	ObsField cut;
+
+	counting.field = obs_field_cut(encoder->field, 0, &cut);
+
+	ObsRefusal refusal = obs_field_encode(&counting, datum, bytes);
+
+	*count = cut.used / obs_field_length_unit(&cut);
 	return refusal;
 }
 
@@ -293,29 +343,39 @@ fit_pattern(const ObsField *field)
 	return fitted;
 }
 
-/* NULL if the field has no null-equivalent, or cannot hold its first. */
-static const uint8 *
-encode_null(const ObsFieldEncoder *encoder)
+static bool
+reads_as_null(const ObsField *field, const uint8 *bytes)
 {
-	const ObsField *field = encoder->field;
-
-	if (field->nulls.count == 0)
-		return NULL;
-
-	const ObsValue *first = &field->nulls.items[0];
-	uint8 *bytes = palloc0(field->length);
-	ObsRefusal refusal = OBS_WRITTEN;
 	Datum datum;
 	bool isnull = false;
 
-	if (first->kind == OBS_VALUE_BYTES)
-		return first->bytes;
-	if (first->kind == OBS_VALUE_NUMBER)
-		refusal = put_number(encoder, first->number, bytes);
+	return obs_field_decode(field, bytes, &datum, &isnull) == OBS_OK && isnull;
+}
 
-	if (refusal != OBS_WRITTEN || obs_field_decode(field, bytes, &datum, &isnull) != OBS_OK)
-		return NULL;
-	return isnull ? bytes : NULL;
+/*
+ * The bytes of the field's first null-equivalent. With none, blank text is NULL in a column of
+ * numbers, booleans or dates, and so is a blank decimal under blank_decimal 'null'. NULL if the
+ * field has no way to hold NULL.
+ */
+static const uint8 *
+encode_null(const ObsFieldEncoder *encoder)
+{
+	const ObsField *field = encoder->declared;
+	const ObsValue *first = field->nulls.count > 0 ? &field->nulls.items[0] : NULL;
+	uint8 *bytes = palloc0(field->length);
+	ObsRefusal refusal = OBS_WRITTEN;
+
+	if (first == NULL && field->syntax->family == OBS_FAMILY_TEXT)
+		refusal = put_text(encoder, "", 0, bytes);
+	else if (first == NULL)
+		obs_text_fill_blanks(field->charset, bytes, field->length);
+	else if (first->kind == OBS_VALUE_BYTES)
+		return first->bytes;
+	else if (first->kind == OBS_VALUE_NUMBER)
+		refusal = put_number(encoder, first->number, bytes);
+	else if (first->kind == OBS_VALUE_TEXT)
+		refusal = put_text(encoder, first->text, (int) strlen(first->text), bytes);
+	return refusal == OBS_WRITTEN && reads_as_null(field, bytes) ? bytes : NULL;
 }
 
 /* Decides how values of the source's type become those of the field. */

@@ -46,4 +46,8 @@ extern ObsShortcut obs_field_shortcut(const ObsFieldEncoder *encoder);
 /* The complete rules. They fill the field's whole length, and leave garbage in memory. */
 extern ObsRefusal obs_field_encode(const ObsFieldEncoder *encoder, Datum datum, uint8 *bytes);
 
+/* The same for a field with length_from. Gives what its count must be. */
+extern ObsRefusal obs_field_encode_counted(const ObsFieldEncoder *encoder, Datum datum,
+										   uint8 *bytes, int *count);
+
 #endif

@@ -30,7 +30,8 @@ static const struct
 							 "Round it yourself to what the field keeps."},
 	[OBS_REFUSE_NOT_NUMBER] = {ERRCODE_INVALID_TEXT_REPRESENTATION, "text is not a number"},
 	[OBS_REFUSE_YEAR] = {ERRCODE_DATETIME_VALUE_OUT_OF_RANGE, "year is out of range for the field",
-						 "YY holds 1940 to 2039, CYY 1900 to 2899, and other dates 0000 to 9999."},
+						 "YY holds a hundred years from first_year, which is 1940 by default. CYY "
+						 "holds 1900 to 2899, and other dates 0000 to 9999."},
 	[OBS_REFUSE_TOO_LONG] = {ERRCODE_STRING_DATA_RIGHT_TRUNCATION,
 							 "value is too long for the field"},
 	[OBS_REFUSE_TOO_SHORT] = {ERRCODE_STRING_DATA_LENGTH_MISMATCH,
@@ -59,6 +60,10 @@ static const struct
 						   "The column's only_if does not hold for this row, so it must be NULL."},
 	[OBS_REFUSE_MATCH] = {ERRCODE_DATA_EXCEPTION, "value fails match or match_not",
 						  "The record would not be a row of this table."},
+	[OBS_REFUSE_WRONG_LENGTH] =
+		{ERRCODE_STRING_DATA_LENGTH_MISMATCH,
+		 "value differs from the length of the field that it counts",
+		 "Supply NULL or leave the column out, and the length is filled in."},
 	[OBS_REFUSE_LINE_END] = {ERRCODE_DATA_EXCEPTION, "value holds a line end or a byte order mark",
 							 "A file with record_format 'lines' cannot hold it."},
 };
@@ -88,7 +93,7 @@ append_field(StringInfo detail, const ObsField *field)
 		if (field->decimals != 0)
 			appendStringInfo(detail, ", decimals %d", field->decimals);
 		if (field->syntax->family == OBS_FAMILY_TEXT)
-			appendStringInfo(detail, ", CCSID %d", field->charset->ccsid);
+			appendStringInfo(detail, ", CCSID %s", field->charset->name);
 	}
 	appendStringInfoChar(detail, '.');
 }

@@ -119,7 +119,9 @@ obs_field_shortcut(const ObsFieldEncoder *encoder)
 	ObsTypeClass class = field->type.class;
 	ObsExtent extent = field->syntax->extent;
 
-	if (encoder->convert_number || encoder->check_declared || !has_plain_nulls(encoder))
+	if (encoder->convert_number || encoder->check_declared || !has_plain_nulls(encoder) ||
+		field->visual_order || field->length_from != NULL ||
+		field->blank_binary == OBS_BLANK_BINARY_ERROR)
 		return NULL;
 
 	if (field->syntax->family == OBS_FAMILY_TEXT)

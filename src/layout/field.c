@@ -8,8 +8,10 @@
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 
+#include "codec/ccsid.h"
 #include "layout/charset.h"
 #include "layout/list.h"
+#include "layout/literal.h"
 #include "layout/source.h"
 #include "layout/values.h"
 
@@ -67,15 +69,36 @@ resolve_charset(ObsField *field)
 	const ObsCharset *charset = obs_charset_get(ccsid, options->little_endian, double_byte);
 
 	if (field->syntax->id == OBS_SYNTAX_UN && charset->kind != OBS_CHARSET_UTF16)
-		obs_field_refuse(field, psprintf("Syntax UN is UTF-16, which CCSID %d is not.", ccsid),
-						 NULL);
+		obs_field_refuse(
+			field, psprintf("Syntax UN is UTF-16, which CCSID %s is not.", charset->name), NULL);
 	if (double_byte && charset->unit != 2)
-		obs_field_refuse(field, psprintf("CCSID %d has no double-byte characters.", ccsid), NULL);
+		obs_field_refuse(field, psprintf("CCSID %s has no double-byte characters.", charset->name),
+						 NULL);
 	if (field->syntax->id == OBS_SYNTAX_ZONED && charset->unit != 1)
 		obs_field_refuse(field, psprintf("CCSID %d has no zoned digits.", ccsid),
 						 "Give the column a ccsid of its own, such as 37.");
 	field->charset = charset;
 	field->form.ebcdic = charset->ebcdic;
+}
+
+/* Notes the ways in which a text field's CCSID is often misunderstood. */
+static void
+doubt_charset(const ObsField *field)
+{
+	int ccsid = field->charset->ccsid;
+
+	if (field->syntax->family != OBS_FAMILY_TEXT || field->origin == OBS_FROM_HEADER)
+		return;
+	if (obs_ccsid_is_visual(ccsid) && field->options.visual_order == OBS_UNSET)
+		obs_warnings_add(
+			field->warnings,
+			psprintf("text in CCSID %d is usually stored in visual order, so Hebrew and "
+					 "Arabic may be backwards",
+					 ccsid),
+			"Set text_order to 'visual' for logical order, or to 'stored' to take the text as it "
+			"is.");
+	if (ccsid == field->options.ccsid)
+		obs_warnings_doubt_ccsid_spelling(field->warnings, &field->options);
 }
 
 static void
@@ -134,6 +157,10 @@ init_type(ObsField *field, Oid typid, int32 typmod)
 		if (!OidIsValid(element) || get_array_type(element) != field->type.base)
 			refuse_type(field, "a field with occurs", "Declare the column as an array.");
 		array->type = field->type;
+		array->type.recoverable = field->options.on_error != OBS_ON_ERROR_STOP;
+
+		/* The array is built from its elements, so its input function is never called. */
+		array->type.class = OBS_TYPE_ARRAY;
 		field->array = array;
 		obs_type_init(&field->type, element, array->type.typmod);
 	}
@@ -185,6 +212,7 @@ resolve_datetime(ObsField *field, ObsFormat format)
 
 	if (problem)
 		obs_field_refuse(field, problem, "Correct its datetime_format or its type.");
+	compiled->first_year = field->options.first_year;
 	field->datetime = compiled;
 }
 
@@ -224,10 +252,16 @@ resolve_storage(ObsField *field, ObsFormat format)
 		options->ieee_floats == OBS_UNSET ? format == OBS_FORMAT_JOURNAL : options->ieee_floats;
 	field->blank_decimal = options->blank_decimal;
 	field->replace_invalid_text = options->replace_invalid_text;
+	field->visual_order = options->visual_order == true && field->origin != OBS_FROM_HEADER;
+	field->decimal_point = options->decimal_comma ? ',' : '.';
+	field->used = -1;
+	if (field->syntax->id == OBS_SYNTAX_BINARY && options->blank_binary != OBS_BLANK_BINARY_NULL)
+		field->blank_binary = options->blank_binary;
+
 	check_sign(field);
 	resolve_charset(field);
+	doubt_charset(field);
 	resolve_length(field);
-
 	field->end = field->length;
 	if (options->occurs)
 		resolve_array(field);
@@ -263,6 +297,7 @@ obs_field_retype(ObsField *field, ObsFormat format, Oid typid, int32 typmod, boo
 {
 	bool is_day_count = field->syntax && field->type.class == OBS_TYPE_DATE && !field->datetime;
 
+	field->declared = memcpy(palloc(sizeof(ObsField)), field, sizeof(ObsField));
 	field->not_null = not_null;
 	init_type(field, typid, typmod);
 

@@ -11,6 +11,7 @@
 #include "layout/options.h"
 #include "layout/syntax.h"
 #include "layout/type.h"
+#include "layout/warning.h"
 
 typedef enum ObsOrigin
 {
@@ -82,6 +83,10 @@ typedef struct ObsField
 
 	ObsType type; /* of the column, or of an array's elements */
 	bool not_null;
+	ObsWarnings *warnings; /* the layout's */
+
+	/* After obs_field_retype: the field as it was declared. Its values must survive the change. */
+	const struct ObsField *declared;
 
 	/* The rest, but for "constant", is for stored fields. */
 	const ObsSyntax *syntax;
@@ -92,7 +97,10 @@ typedef struct ObsField
 	ObsNumberForm form;
 	bool ieee;
 	ObsBlankDecimal blank_decimal;
+	ObsBlankBinary blank_binary; /* never NULL, which is among the null-equivalents instead */
 	bool replace_invalid_text;
+	bool visual_order;
+	char decimal_point;
 	const ObsCharset *charset;
 	const ObsDatetimeFormat *datetime; /* NULL for other types, and for OSB's count of days */
 
@@ -101,6 +109,11 @@ typedef struct ObsField
 
 	const ObsCondition *only_if;
 	const ObsArray *array;
+
+	/* The field that length_from names. In a copy made by obs_field_cut, "used" is what it says. */
+	const struct ObsField *length_from;
+	int used;
+
 	int groups_before; /* how many of ObsLayout.groups move this field when their counts are low */
 	int field_number;  /* of an image field: its null indicator, from 1 */
 	bool binary_in_code_b;	/* JOOBJ and JOLIB hold no text in entries of code B */
@@ -143,6 +156,23 @@ obs_field_size(const ObsField *field, int count)
 	if (array == NULL)
 		return size;
 	return count == 0 ? 0 : size - (array->counts[0] - count) * array->strides[0];
+}
+
+/* The bytes for each one that length_from counts. */
+static inline int
+obs_field_length_unit(const ObsField *field)
+{
+	return field->syntax->double_byte ? 2 : 1;
+}
+
+/* A copy of a field with length_from, to decode a value that has so many bytes. */
+static inline const ObsField *
+obs_field_cut(const ObsField *field, int used, ObsField *copy)
+{
+	Assert(field->length_from != NULL && used >= 0 && used <= field->length);
+	*copy = *field;
+	copy->used = used;
+	return copy;
 }
 
 /* Resolves all of a field but its place, from its origin, its options and the column's type. */

@@ -10,6 +10,7 @@
 #include "miscadmin.h"
 #include "utils/rel.h"
 
+#include "layout/dropped.h"
 #include "layout/layout.h"
 #include "layout/privileges.h"
 #include "layout/relations.h"
@@ -22,6 +23,7 @@ typedef struct Cursor
 	int offset;		  /* where the previous field ends */
 	bool uncertain;	  /* a column has been dropped since */
 	bool lost_array;  /* one has been dropped, at any place before */
+	int lost_offset;  /* the lowest that such an array is known to have had */
 	int field_number; /* of the previous image field */
 } Cursor;
 
@@ -132,6 +134,27 @@ move_field(ObsField *field, int offset)
 }
 
 static void
+refuse_after_lost_array(const ObsLayout *layout, const ObsField *field)
+{
+	if (!layout->options.odo_fixed)
+		obs_field_refuse(field,
+						 "An array before it has been dropped, whose count may have moved it.",
+						 "Create the table again, with every array that has depending_on. If there "
+						 "is none, set the table's option odo to 'fixed'.");
+}
+
+static void
+pass_dropped_column(Relation rel, Form_pg_attribute attribute, Cursor *cursor)
+{
+	int offset;
+
+	cursor->uncertain = true;
+	cursor->lost_array |= obs_dropped_was_array(rel, attribute, &offset);
+	if (offset != OBS_UNSET)
+		cursor->lost_offset = Min(cursor->lost_offset, offset);
+}
+
+static void
 place_field(const ObsLayout *layout, ObsField *field, Cursor *cursor)
 {
 	int offset = field->options.offset;
@@ -145,11 +168,8 @@ place_field(const ObsLayout *layout, ObsField *field, Cursor *cursor)
 	if (offset == OBS_UNSET && cursor->uncertain)
 		obs_field_refuse(field, "A column before it has been dropped, so its offset is not known.",
 						 "Set its option offset.");
-	if (cursor->lost_array && !layout->options.odo_fixed)
-		obs_field_refuse(field,
-						 "An array before it has been dropped, whose count may have moved it.",
-						 "Create the table again, with every array that has depending_on. If there "
-						 "is none, set the table's option odo to 'fixed'.");
+	if (cursor->lost_array)
+		refuse_after_lost_array(layout, field);
 	if (offset == OBS_UNSET)
 		offset = cursor->offset;
 	if (field->origin == OBS_FROM_IMAGE)
@@ -182,10 +202,11 @@ obs_layout_build(Relation rel, List *overrides)
 {
 	TupleDesc descriptor = RelationGetDescr(rel);
 	ObsLayout *layout = palloc0(sizeof(ObsLayout));
-	Cursor cursor = {0};
+	Cursor cursor = {.lost_offset = PG_INT32_MAX};
 
 	layout->relid = RelationGetRelid(rel);
 	layout->name = pstrdup(RelationGetRelationName(rel));
+	layout->warnings = obs_warnings_create();
 	layout->ncolumns = descriptor->natts;
 	layout->fields = palloc0(descriptor->natts * sizeof(ObsField));
 	obs_options_of_table(&layout->options, layout->relid, overrides);
@@ -199,14 +220,14 @@ obs_layout_build(Relation rel, List *overrides)
 		CHECK_FOR_INTERRUPTS();
 		if (attribute->attisdropped)
 		{
-			cursor.uncertain = true;
-			cursor.lost_array |= attribute->attndims > 0;
+			pass_dropped_column(rel, attribute, &cursor);
 			continue;
 		}
 		layout->nfields++;
 		field->name = pstrdup(NameStr(attribute->attname));
 		field->column = column;
 		field->not_null = attribute->attnotnull;
+		field->warnings = layout->warnings;
 		field->options = layout->options;
 		obs_options_apply(&field->options,
 						  GetForeignColumnOptions(layout->relid, attribute->attnum),
@@ -216,6 +237,11 @@ obs_layout_build(Relation rel, List *overrides)
 		if (obs_field_is_stored(field))
 			place_field(layout, field, &cursor);
 	}
+
+	/* A field can lie after an array though its column came first. */
+	for (ObsField *field = layout->fields; field < layout->fields + layout->nfields; field++)
+		if (field->origin == OBS_FROM_RECORD && field->offset > cursor.lost_offset)
+			refuse_after_lost_array(layout, field);
 
 	obs_layout_relate(layout);
 	measure_fields(layout);
@@ -236,6 +262,16 @@ obs_layout_open(Oid relid, List *overrides)
 	return layout;
 }
 
+bool
+obs_layout_needs_subtransactions(const ObsLayout *layout)
+{
+	for (const ObsField *field = layout->fields; field < layout->fields + layout->nfields; field++)
+		if (obs_type_needs_subtransaction(&field->type) ||
+			(field->array && obs_type_needs_subtransaction(&field->array->type)))
+			return true;
+	return false;
+}
+
 ObsField *
 obs_layout_find(const ObsLayout *layout, const char *name)
 {
@@ -252,6 +288,7 @@ obs_layout_source_field(const ObsLayout *layout, const char *source, Oid typid)
 
 	field->name = source;
 	field->column = -1;
+	field->warnings = layout->warnings;
 	field->options = layout->options;
 	field->options.given = NIL;
 	if (!obs_source_find(field, source))

@@ -33,6 +33,7 @@ typedef struct ObsLayout
 	ObsOptions options;
 	ObsFraming framing; /* record_length is 0 where each file of a journal has its own */
 	bool short_records_null;
+	ObsWarnings *warnings;
 
 	int ncolumns; /* in the row, dropped ones included */
 	int nfields;
@@ -67,6 +68,9 @@ extern ObsLayout *obs_layout_build(Relation rel, List *overrides);
 
 /* The same for a table that the user names: locks it, and requires SELECT on all of it. */
 extern ObsLayout *obs_layout_open(Oid relid, List *overrides);
+
+/* True if passing over a bad field can take a subtransaction. */
+extern bool obs_layout_needs_subtransactions(const ObsLayout *layout);
 
 /* NULL if there is no such column. */
 extern ObsField *obs_layout_find(const ObsLayout *layout, const char *name);

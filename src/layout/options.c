@@ -15,6 +15,8 @@
 #include "utils/lsyscache.h"
 #include "utils/varlena.h"
 
+#include "codec/ccsid.h"
+#include "codec/datetime.h"
 #include "layout/charset.h"
 #include "layout/list.h"
 #include "layout/options.h"
@@ -107,8 +109,9 @@ parse_path(const Option *option, const char *value, void *member)
 int
 obs_parse_ccsid(const char *option, const char *text)
 {
-	static const char *const prefixes[] = {"cp", "ibm-", "ibm"};
+	static const char *const prefixes[] = {"cp", "ibm-", "ibm", "windows-"};
 	const char *digits = obs_trimmed(text);
+	bool windows = pg_ascii_tolower(*digits) == 'w';
 
 	for (size_t i = 0; i < lengthof(prefixes); i++)
 		if (pg_strncasecmp(digits, prefixes[i], strlen(prefixes[i])) == 0)
@@ -120,13 +123,23 @@ obs_parse_ccsid(const char *option, const char *text)
 		obs_refuse_option_value(option, text,
 								"A CCSID is a number, such as 37 (EBCDIC), 819 (Latin-1) or 1208 "
 								"(UTF-8).");
-	return obs_charset_get(obs_parse_integer(option, digits, 1, 65535), false, false)->ccsid;
+
+	int ccsid = obs_parse_integer(option, digits, 1, 65535);
+
+	if (windows && (ccsid = obs_ccsid_of_windows_page(ccsid)) == 0)
+		obs_refuse_option_value(option, text,
+								"The Windows pages are 874, 932, 936, 949, 950, and 1250 to 1258.");
+	return obs_charset_get(ccsid, false, false)->ccsid;
 }
 
 static void
 parse_ccsid(const Option *option, const char *value, void *member)
 {
-	*(int *) member = obs_parse_ccsid(option->name, value);
+	ObsOptions *options = (ObsOptions *) ((char *) member - option->member);
+
+	options->ccsid = obs_parse_ccsid(option->name, value);
+	options->ccsid_may_mean_windows = pg_strncasecmp(obs_trimmed(value), "cp", 2) == 0 &&
+									  obs_ccsid_of_windows_page(options->ccsid) > OBS_WINDOWS_PAGE;
 }
 
 static void
@@ -175,6 +188,24 @@ parse_null_equivalent(const Option *option, const char *value, void *member)
 {
 	obs_check_null_equivalent(value);
 	parse_string(option, value, member);
+}
+
+/* An empty list, which a table can use to overrule its server's, is kept as NULL. */
+static void
+parse_null_fill(const Option *option, const char *value, void *member)
+{
+	bool nothing = *obs_trimmed(value) == '\0' || obs_keyword_is(value, "none");
+	ListCell *cell;
+
+	foreach(cell, nothing ? NIL : obs_list_parse(option->name, value))
+	{
+		const char *item = ((ObsListItem *) lfirst(cell))->text;
+
+		if (!obs_keyword_is(item, "blanks") && !obs_keyword_is(item, "0x00") &&
+			!obs_keyword_is(item, "0xFF"))
+			obs_refuse_option_value(option->name, value, "Valid items are: blanks, 0x00, 0xFF.");
+	}
+	parse_string(option, nothing ? NULL : value, member);
 }
 
 static void
@@ -233,6 +264,7 @@ static const Option known_options[] = {
 	 .keywords = {"default", "verbose", "silent"}},
 	{"writable", TABLE, AT(writable), parse_boolean},
 	{"odo", TABLE, AT(odo_fixed), parse_keyword, .keywords = {"shift", "fixed"}},
+	{"line_end", SERVER | TABLE, AT(line_end), parse_keyword, .keywords = {"any", "lf", "crlf", "nl"}},
 
 	{"outfilfmt", TABLE, AT(outfilfmt), parse_keyword, OBS_UNSET, 1,
 	 .keywords = {"*TYPE1", "*TYPE2", "*TYPE3", "*TYPE4", "*TYPE5"}},
@@ -254,6 +286,13 @@ static const Option known_options[] = {
 	{"strict_decimals", ANYWHERE, AT(strict_decimals), parse_boolean},
 	{"invalid_text", ANYWHERE, AT(replace_invalid_text), parse_keyword,
 	 .keywords = {"error", "replace"}},
+	{"decimal_point", ANYWHERE, AT(decimal_comma), parse_keyword, .keywords = {"period", "comma"}},
+	{"blank_binary", ANYWHERE, AT(blank_binary), parse_keyword,
+	 .keywords = {"value", "warn", "null", "error"}},
+	{"null_fill", ANYWHERE, AT(null_fill), parse_null_fill},
+	{"first_year", ANYWHERE, AT(first_year), parse_integer, OBS_DEFAULT_FIRST_YEAR, 1000, 9900},
+	{"text_order", ANYWHERE, AT(visual_order), parse_keyword, OBS_UNSET,
+	 .keywords = {"stored", "visual"}},
 
 	{"syntax", COLUMN, AT(syntax), parse_syntax},
 	{"length", COLUMN, AT(length), parse_integer, OBS_UNSET, 1, MIB},
@@ -272,6 +311,7 @@ static const Option known_options[] = {
 	{"occurs", COLUMN, AT(occurs), parse_counts},
 	{"stride", COLUMN, AT(stride), parse_counts},
 	{"depending_on", COLUMN, AT(depending_on), parse_string},
+	{"length_from", COLUMN, AT(length_from), parse_string},
 };
 /* clang-format on */
 

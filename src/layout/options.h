@@ -23,6 +23,14 @@ typedef enum ObsBlankDecimal
 	OBS_BLANK_ZERO,
 } ObsBlankDecimal;
 
+typedef enum ObsBlankBinary
+{
+	OBS_BLANK_BINARY_VALUE,
+	OBS_BLANK_BINARY_WARN,
+	OBS_BLANK_BINARY_NULL,
+	OBS_BLANK_BINARY_ERROR,
+} ObsBlankBinary;
+
 typedef enum ObsOnError
 {
 	OBS_ON_ERROR_STOP,
@@ -64,6 +72,7 @@ typedef struct ObsOptions
 	int log_verbosity;		/* ObsVerbosity */
 	int writable;
 	int odo_fixed;
+	int line_end; /* ObsLineEnding */
 
 	/* journals */
 	int outfilfmt; /* 1 to 5, or OBS_UNSET */
@@ -77,11 +86,17 @@ typedef struct ObsOptions
 
 	/* tables and columns */
 	int ccsid;
+	bool ccsid_may_mean_windows; /* it was written as cp932 or the like */
 	int little_endian;
 	int ieee_floats;   /* or OBS_UNSET */
 	int blank_decimal; /* ObsBlankDecimal */
 	int strict_decimals;
 	int replace_invalid_text;
+	int decimal_comma;
+	int blank_binary; /* ObsBlankBinary */
+	const char *null_fill;
+	int first_year;
+	int visual_order; /* or OBS_UNSET */
 
 	/* columns */
 	const struct ObsSyntax *syntax;
@@ -100,6 +115,7 @@ typedef struct ObsOptions
 	const char *occurs;
 	const char *stride;
 	const char *depending_on;
+	const char *length_from;
 } ObsOptions;
 
 extern void obs_options_init(ObsOptions *options);
@@ -124,7 +140,10 @@ extern bool obs_is_table_option(const char *name);
 /* Compares as keywords are: in any case, without surrounding blanks, with or without IBM's "*". */
 extern bool obs_keyword_is(const char *text, const char *keyword);
 
-/* Reads "37", "037", "cp037" or "IBM-037". Raises an error, in the name of "option", otherwise. */
+/*
+ * Reads "37", "037", "cp037", "IBM-037" or "windows-932". Raises an error, in the name of "option",
+ * otherwise.
+ */
 extern int obs_parse_ccsid(const char *option, const char *text);
 
 #endif

@@ -12,6 +12,7 @@
 #include "utils/lsyscache.h"
 #include "utils/rls.h"
 
+#include "compat.h"
 #include "layout/privileges.h"
 
 static void
@@ -60,4 +61,10 @@ obs_may_see_bytes(Oid relid)
 		if (check_enable_rls(lfirst_oid(cell), InvalidOid, true) == RLS_ENABLED)
 			return false;
 	return true;
+}
+
+bool
+obs_may_see_whole_records(Oid relid)
+{
+	return obs_owns_table(relid) && obs_may_see_bytes(relid);
 }

@@ -15,4 +15,7 @@ extern void obs_require_select(Oid relid);
 /* False without SELECT on the whole table, and under the row security of a parent. */
 extern bool obs_may_see_bytes(Oid relid);
 
+/* The same for bytes that no column declares: only the owner, who could add a column for them. */
+extern bool obs_may_see_whole_records(Oid relid);
+
 #endif

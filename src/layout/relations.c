@@ -13,16 +13,34 @@
 /* How deep only_if may lean on another only_if: COBOL's 49 levels, and an end to any circle */
 #define MAX_NESTING 49
 
+/* NULL if there is no such column. A name that is not in quotes may be in any case. */
+static const ObsField *
+find_named(const ObsLayout *layout, const ObsListItem *name)
+{
+	const ObsField *found = obs_layout_find(layout, name->text);
+
+	if (found == NULL && !name->quoted)
+		found = obs_layout_find(
+			layout, downcase_identifier(name->text, (int) strlen(name->text), false, false));
+	return found;
+}
+
+/* An option that names one column may give its name as it is, whatever characters that has. */
+static ObsListItem
+single_name(const ObsLayout *layout, const char *option, const char *text)
+{
+	if (obs_layout_find(layout, text) != NULL)
+		return (ObsListItem){unconstify(char *, text), true};
+	return *(ObsListItem *) linitial(obs_list_parse(option, text));
+}
+
 /* The index of the stored, single field that an option of "field" names. */
 static int
 find_other(const ObsLayout *layout, const ObsField *field, const char *option,
 		   const ObsListItem *name)
 {
-	const ObsField *other = obs_layout_find(layout, name->text);
+	const ObsField *other = find_named(layout, name);
 
-	if (other == NULL && !name->quoted)
-		other = obs_layout_find(
-			layout, downcase_identifier(name->text, (int) strlen(name->text), false, false));
 	if (other == NULL)
 		obs_field_refuse(
 			field,
@@ -33,6 +51,53 @@ find_other(const ObsLayout *layout, const ObsField *field, const char *option,
 			field, psprintf("Its %s must name another field of the record, and no array.", option),
 			NULL);
 	return (int) (other - layout->fields);
+}
+
+static void
+require_whole_number(const ObsField *field, const ObsField *counter)
+{
+	if (!obs_type_is_number(&counter->type) || counter->decimals > 0)
+		obs_field_refuse(field, psprintf("Its count, \"%s\", is no whole number.", counter->name),
+						 NULL);
+}
+
+static bool
+occur_alike(const ObsArray *a, const ObsArray *b)
+{
+	return a && b
+			   ? a->ndims == b->ndims && memcmp(a->counts, b->counts, a->ndims * sizeof(int)) == 0
+			   : a == b;
+}
+
+/* The importer writes length_from, so the loss of its column must not make the table unusable. */
+static void
+resolve_length_from(const ObsLayout *layout, ObsField *field, const ObsField *declared)
+{
+	ObsListItem name = single_name(layout, "length_from", field->options.length_from);
+	const ObsField *counter = find_named(layout, &name);
+	ObsFamily family = field->syntax->family;
+
+	if ((family != OBS_FAMILY_TEXT && family != OBS_FAMILY_BYTES) ||
+		obs_syntax_prefix(field->syntax) > 0)
+		obs_field_refuse(field, "Only text and bytes with no length prefix can have length_from.",
+						 NULL);
+	if (counter == NULL)
+	{
+		obs_warnings_add(
+			layout->warnings,
+			psprintf("column \"%s\" is read at its full width, since its length_from names "
+					 "\"%s\", which does not exist",
+					 field->name, name.text),
+			"Set length_from to the column that holds the length, or drop the option.");
+		return;
+	}
+	if (!obs_field_is_stored(counter) || counter->options.length_from ||
+		!occur_alike(field->array, counter->array))
+		obs_field_refuse(
+			field, "Its length_from must name another field of the record, with the same occurs.",
+			NULL);
+	require_whole_number(field, counter);
+	field->length_from = &declared[counter - layout->fields];
 }
 
 static ObsCondition *
@@ -68,18 +133,20 @@ resolve_only_if(const ObsLayout *layout, ObsField *field, const ObsField *declar
 	field->only_if = make_condition(&layout->fields[other], &declared[other], "only_if", items);
 }
 
+/* Follows only_if and length_from, which must both be read before a field can be. */
 static void
-check_nesting(const ObsField *field)
+check_nesting(const ObsField *field, const ObsField *next, int *steps)
 {
-	const ObsField *next = field;
-
-	for (int depth = 0; next->only_if; depth++, next = next->only_if->field)
-		if (depth == MAX_NESTING)
-			obs_field_refuse(field,
-							 psprintf("Its only_if leads in a circle, or through more than %d "
-									  "columns.",
-									  MAX_NESTING),
-							 NULL);
+	if (++*steps > MAX_NESTING + 1)
+		obs_field_refuse(field,
+						 psprintf("Its only_if leads in a circle, or through more than %d "
+								  "columns.",
+								  MAX_NESTING),
+						 NULL);
+	if (next->only_if)
+		check_nesting(field, next->only_if->field, steps);
+	if (next->length_from)
+		check_nesting(field, next->length_from, steps);
 }
 
 static int
@@ -91,18 +158,11 @@ compare_offsets(const ListCell *a, const ListCell *b)
 static const ObsField *
 find_counter(const ObsLayout *layout, const ObsField *field, const ObsField *declared)
 {
-	const char *text = field->options.depending_on;
-	ObsListItem name = {unconstify(char *, text), true};
-
-	if (obs_layout_find(layout, text) == NULL)
-		name = *(ObsListItem *) linitial(obs_list_parse("depending_on", text));
-
+	ObsListItem name = single_name(layout, "depending_on", field->options.depending_on);
 	int index = find_other(layout, field, "depending_on", &name);
 	const ObsField *counter = &layout->fields[index];
 
-	if (!obs_type_is_number(&counter->type) || counter->decimals > 0)
-		obs_field_refuse(field, psprintf("Its count, \"%s\", is no whole number.", counter->name),
-						 NULL);
+	require_whole_number(field, counter);
 	if (!layout->options.odo_fixed && counter->end > field->offset)
 		obs_field_refuse(field, psprintf("Its count, \"%s\", must come before it.", counter->name),
 						 "If later fields do not move, set the table's option odo to 'fixed'.");
@@ -210,13 +270,17 @@ obs_layout_relate(ObsLayout *layout)
 		add_match(layout, field, &declared[i], "match_not", field->options.match_not);
 		if (field->options.only_if)
 			resolve_only_if(layout, field, declared);
+		if (field->options.length_from)
+			resolve_length_from(layout, field, declared);
 	}
 	resolve_groups(layout, declared);
 
 	memcpy(declared, layout->fields, layout->nfields * sizeof(ObsField));
 	for (int i = 0; i < layout->nfields; i++)
 	{
-		check_nesting(&declared[i]);
+		int steps = 0;
+
+		check_nesting(&declared[i], &declared[i], &steps);
 		if (declared[i].options.depending_on && declared[i].only_if)
 			check_branches(layout, &declared[i]);
 	}

@@ -116,6 +116,7 @@ obs_table_begin(ObsLayout *layout)
 	framing->header_bytes = options->header_bytes;
 	framing->trailer_bytes = options->trailer_bytes;
 	framing->ebcdic = charset->ebcdic;
+	framing->line_ending = options->line_end;
 	framing->utf8 = options->ccsid == CCSID_UTF8;
 
 	if (obs_layout_is_journal(layout))

@@ -6,6 +6,7 @@
  */
 #include "postgres.h"
 
+#include "access/transam.h"
 #include "access/xact.h"
 #include "catalog/pg_type.h"
 #include "executor/executor.h"
@@ -18,13 +19,16 @@
 #include "utils/typcache.h"
 
 #include "compat.h"
+#include "layout/guard.h"
 #include "layout/numeric.h"
+#include "layout/rounding.h"
 #include "layout/type.h"
 
 typedef struct ObsDomain
 {
 	DomainConstraintRef constraints;
 	ExprContext *context;
+	const DomainConstraintState *violated; /* by the last value, or NULL */
 } ObsDomain;
 
 static char last_refusal[256];
@@ -87,6 +91,8 @@ obs_type_init(ObsType *type, Oid typid, int32 typmod)
 
 		getTypeInputInfo(type->base, &function, &type->input_param);
 		fmgr_info(function, &type->input);
+		type->input_can_round = obs_input_can_round(type->base, type->typmod);
+		type->input_is_core = type->base < FirstGenbkiObjectId || type_is_enum(type->base);
 	}
 	if (type->base != typid && DomainHasConstraints(typid))
 	{
@@ -94,6 +100,14 @@ obs_type_init(ObsType *type, Oid typid, int32 typmod)
 		type->domain->context = CreateStandaloneExprContext();
 		InitDomainConstraintRef(typid, &type->domain->constraints, CurrentMemoryContext, true);
 	}
+}
+
+bool
+obs_type_needs_subtransaction(const ObsType *type)
+{
+	return type->recoverable &&
+		   (type->domain != NULL ||
+			(type->class == OBS_TYPE_OTHER && !(OBS_SOFT_ERRORS && type->input_is_core)));
 }
 
 static ObsStatus
@@ -160,82 +174,42 @@ obs_type_last_refusal(void)
 	return last_refusal;
 }
 
-/*
- * Calls an input function that can only refuse by raising an error. Going on after one needs a
- * subtransaction, which is not to be had in a parallel query. Such a scan is never run by workers,
- * and in the leader an input function that fails holds nothing that the query's end will not free.
- */
-static ErrorData *
-catch_input_error(ObsType *type, char *text, Datum *datum)
+typedef struct InputCall
 {
-	bool protect = type->recoverable && !IsInParallelMode();
-	MemoryContext context = CurrentMemoryContext;
-	ResourceOwner owner = CurrentResourceOwner;
-	ErrorData *volatile error = NULL;
+	ObsType *type;
+	char *text;
+	Datum result;
+	ErrorData *soft_error;
+	ObsStatus rounding;
+} InputCall;
 
-	if (protect)
-		BeginInternalSubTransaction(NULL);
-	MemoryContextSwitchTo(context);
-	PG_TRY();
-	{
-		(void) obs_call_input(&type->input, text, type->input_param, type->typmod, datum);
-	}
-	PG_CATCH();
-	{
-		MemoryContextSwitchTo(context);
-		error = CopyErrorData();
-		FlushErrorState();
-	}
-	PG_END_TRY();
-
-	if (protect && error)
-		RollbackAndReleaseCurrentSubTransaction();
-	else if (protect)
-		ReleaseCurrentSubTransaction();
-	MemoryContextSwitchTo(context);
-	CurrentResourceOwner = owner;
-
-	if (error && ERRCODE_TO_CATEGORY(error->sqlerrcode) != ERRCODE_DATA_EXCEPTION)
-		ReThrowError(error);
-	return error;
-}
-
-/* Input functions round to the type's modifier, and money's to the currency's places. */
-static bool
-was_rounded(ObsType *type, char *text, Datum datum)
+static void
+run_input_function(void *argument)
 {
-	ObsDecimal written;
-	ObsDecimal kept;
+	InputCall *call = argument;
+	ObsType *type = call->type;
 
-	if (type->base == MONEYOID)
-		return obs_decimal_parse(text, strlen(text), 0, &written) == OBS_OK &&
-			   obs_numeric_to_decimal(DirectFunctionCall1(cash_numeric, datum), &kept) == OBS_OK &&
-			   !obs_decimal_equal(&written, &kept);
-	if (type->typmod < 0)
-		return false;
-
-	TypeCacheEntry *entry = lookup_type_cache(type->base, TYPECACHE_EQ_OPR_FINFO);
-
-	return OidIsValid(entry->eq_opr) &&
-		   !DatumGetBool(
-			   FunctionCall2Coll(&entry->eq_opr_finfo, entry->typcollation, datum,
-								 InputFunctionCall(&type->input, text, type->input_param, -1)));
+	call->soft_error =
+		obs_call_input(&type->input, call->text, type->input_param, type->typmod, &call->result);
+	if (call->soft_error == NULL && type->input_can_round)
+		call->rounding = obs_input_rounding(type->base, type->typmod, call->text);
 }
 
 static ObsStatus
-call_input(ObsType *type, char *text, int length, Datum *datum)
+call_input(ObsType *type, char *text, Datum *datum)
 {
-	/* These two would cut the text without a word. */
-	if ((type->base == NAMEOID && length >= NAMEDATALEN) || (type->base == CHAROID && length > 1))
-		return OBS_TOO_LONG;
+	InputCall call = {type, text};
+	ErrorData *error = NULL;
 
-	ErrorData *error =
-		OBS_SOFT_ERRORS ? obs_call_input(&type->input, text, type->input_param, type->typmod, datum)
-						: catch_input_error(type, text, datum);
+	if (OBS_SOFT_ERRORS && type->input_is_core)
+		run_input_function(&call);
+	else
+		error = obs_guard_call(run_input_function, &call, type->recoverable);
 
-	if (error)
-		return refuse(OBS_INPUT_REFUSED, error->message);
-	return was_rounded(type, text, *datum) ? OBS_WOULD_ROUND : OBS_OK;
+	*datum = call.result;
+	if (error || call.soft_error)
+		return refuse(OBS_INPUT_REFUSED, (error ? error : call.soft_error)->message);
+	return call.rounding;
 }
 
 ObsStatus
@@ -244,7 +218,7 @@ obs_type_from_text(const ObsType *type, const char *text, int length, Datum *dat
 	int padding = 0;
 
 	if (type->class == OBS_TYPE_OTHER)
-		return call_input(unconstify(ObsType *, type), unconstify(char *, text), length, datum);
+		return call_input(unconstify(ObsType *, type), unconstify(char *, text), datum);
 
 	if (type->max_chars >= 0)
 	{
@@ -280,31 +254,46 @@ obs_type_from_datetime(const ObsType *type, const ObsDatetime *value, Datum *dat
 }
 
 /* We evaluate the constraints ourselves, since domain_check() can only say no by raising. */
-ObsStatus
-obs_type_check(const ObsType *type, Datum datum, bool isnull)
+static void
+run_constraints(void *argument)
 {
-	ObsDomain *domain = type->domain;
+	ObsDomain *domain = argument;
 	ListCell *cell;
 
-	if (domain == NULL)
-		return OBS_OK;
-
-	ResetExprContext(domain->context);
-	domain->context->domainValue_datum = datum;
-	domain->context->domainValue_isNull = isnull;
 	foreach(cell, domain->constraints.constraints)
 	{
 		DomainConstraintState *constraint = lfirst(cell);
 
-		if (constraint->constrainttype == DOM_CONSTRAINT_NOTNULL)
-		{
-			if (isnull)
-				return OBS_NULL_REFUSED;
-		}
-		else if (!ExecCheck(constraint->check_exprstate, domain->context))
-			return refuse(OBS_DOMAIN_VIOLATION,
-						  psprintf("it violates check constraint \"%s\" of domain %s",
-								   constraint->name, format_type_be(type->declared)));
+		domain->violated = constraint;
+		if (constraint->constrainttype == DOM_CONSTRAINT_NOTNULL
+				? domain->context->domainValue_isNull
+				: !ExecCheck(constraint->check_exprstate, domain->context))
+			return;
 	}
-	return OBS_OK;
+	domain->violated = NULL;
+}
+
+ObsStatus
+obs_type_check(const ObsType *type, Datum datum, bool isnull)
+{
+	ObsDomain *domain = type->domain;
+
+	if (domain == NULL)
+		return OBS_OK;
+	ResetExprContext(domain->context);
+	domain->context->domainValue_datum = datum;
+	domain->context->domainValue_isNull = isnull;
+
+	/* A constraint may also refuse by raising an error, in a cast or in a function. */
+	ErrorData *error = obs_guard_call(run_constraints, domain, type->recoverable);
+
+	if (error)
+		return refuse(OBS_DOMAIN_VIOLATION, error->message);
+	if (domain->violated == NULL)
+		return OBS_OK;
+	if (domain->violated->constrainttype == DOM_CONSTRAINT_NOTNULL)
+		return OBS_NULL_REFUSED;
+	return refuse(OBS_DOMAIN_VIOLATION,
+				  psprintf("it violates check constraint \"%s\" of domain %s",
+						   domain->violated->name, format_type_be(type->declared)));
 }

@@ -21,6 +21,7 @@ typedef enum ObsTypeClass
 	OBS_TYPE_TIMESTAMP,
 	OBS_TYPE_BYTEA,
 	OBS_TYPE_OTHER, /* filled through its input function */
+	OBS_TYPE_ARRAY, /* of a field with occurs */
 } ObsTypeClass;
 
 typedef struct ObsType
@@ -42,7 +43,9 @@ typedef struct ObsType
 
 	FmgrInfo input; /* for OBS_TYPE_OTHER */
 	Oid input_param;
-	bool recoverable; /* the caller may go on after a refusal, and need not raise an error */
+	bool input_can_round;
+	bool input_is_core; /* the function is PostgreSQL's own, and runs no user's code */
+	bool recoverable;	/* the caller may go on after a refusal, and need not raise an error */
 	struct ObsDomain *domain; /* NULL if there is no constraint to check */
 } ObsType;
 
@@ -67,6 +70,9 @@ obs_type_float_datum(const ObsType *type, double number)
 }
 
 extern void obs_type_init(ObsType *type, Oid typid, int32 typmod);
+
+/* True if going on after a refusal of this type takes a subtransaction. */
+extern bool obs_type_needs_subtransaction(const ObsType *type);
 
 /* For numbers and text types. */
 extern ObsStatus obs_type_from_decimal(const ObsType *type, const ObsDecimal *value, Datum *datum);

@@ -10,6 +10,7 @@
 
 #include "codec/float.h"
 #include "layout/list.h"
+#include "layout/literal.h"
 #include "layout/values.h"
 
 static bool
@@ -46,6 +47,8 @@ obs_check_null_equivalent(const char *option_value)
 	{
 		const char *text = ((ObsListItem *) lfirst(cell))->text;
 
+		if (((ObsListItem *) lfirst(cell))->quoted)
+			continue;
 		if (obs_keyword_is(text, "novalue"))
 		{
 			if (list_length(items) > 1)
@@ -56,7 +59,7 @@ obs_check_null_equivalent(const char *option_value)
 				 !obs_keyword_is(text, "blanks") && !is_hex(text) && !parse_number(text))
 			obs_refuse_option_value("null_equivalent", option_value,
 									"Valid items are: lowest, highest, novalue, blanks, a number, "
-									"and bytes such as 0xFF.");
+									"bytes such as 0xFF, and text in double quotes.");
 	}
 }
 
@@ -170,15 +173,84 @@ number_value(const ObsField *field, const char *option, const char *text)
 }
 
 static ObsValue
-null_value(const ObsField *field, const char *text)
+text_value(const ObsField *field, const char *option, const char *text)
 {
+	size_t length = strlen(text);
+
+	while (field->syntax->extent == OBS_EXTENT_BLANK_PADDED && !field->options.length_from &&
+		   length > 0 && text[length - 1] == ' ')
+		length--;
+
+	ObsValue value = {.kind = OBS_VALUE_TEXT, .spelling = text, .text = pnstrdup(text, length)};
+
+	if (pg_mbstrlen(value.text) * field->charset->unit >
+		field->length - obs_syntax_prefix(field->syntax))
+		obs_field_refuse(
+			field, psprintf("The field cannot hold \"%s\", a value of %s.", value.text, option),
+			"Values are separated by commas, and may be in double quotes.");
+	return value;
+}
+
+/* Quotes make an item text, but a number in a column of numbers is a number with them too. */
+static ObsValue
+null_value(const ObsField *field, const ObsListItem *item)
+{
+	const char *text = item->text;
 	ObsValue value = {.kind = OBS_VALUE_BYTES, .spelling = text};
 
+	if (item->quoted && field->syntax->family == OBS_FAMILY_TEXT &&
+		!(obs_type_is_number(&field->type) && parse_number(text)))
+	{
+		value = text_value(field, "null_equivalent", text);
+		value.spelling = psprintf("\"%s\"", text);
+		return value;
+	}
 	if (obs_keyword_is(text, "lowest") || is_highest(text))
 		value.bytes = extreme_bytes(field, is_highest(text));
 	else
 		value.bytes = spelt_bytes(field, text);
 	return value.bytes ? value : number_value(field, "null_equivalent", text);
+}
+
+/*
+ * The fillings that null_fill and blank_binary add to a field's own null-equivalents. Blanks and
+ * zeros are good digits in a bcd field, so only X'FF' can mean that it has no value.
+ */
+static List *
+null_fillings(const ObsField *field)
+{
+	const ObsOptions *options = &field->options;
+	ObsSyntaxId id = field->syntax->id;
+	List *fillings = NIL;
+	ListCell *cell;
+
+	if (id == OBS_SYNTAX_BINARY)
+		return options->blank_binary == OBS_BLANK_BINARY_NULL ? list_make1("blanks") : NIL;
+	if (options->null_fill == NULL || field->origin == OBS_FROM_HEADER ||
+		(field->syntax->family != OBS_FAMILY_TEXT && field->syntax->family != OBS_FAMILY_NUMBER))
+		return NIL;
+
+	foreach(cell, obs_list_parse("null_fill", options->null_fill))
+	{
+		char *text = ((ObsListItem *) lfirst(cell))->text;
+
+		if (id != OBS_SYNTAX_BCD || obs_keyword_is(text, "0xFF"))
+			fillings = lappend(fillings, text + (*text == '*'));
+	}
+	return fillings;
+}
+
+static void
+add_null_filling(ObsField *field, const char *text)
+{
+	ObsValueList *nulls = &field->nulls;
+	const uint8 *bytes = spelt_bytes(field, text);
+
+	for (int i = 0; i < nulls->count; i++)
+		if (nulls->items[i].bytes && memcmp(nulls->items[i].bytes, bytes, field->length) == 0)
+			return;
+	nulls->items[nulls->count++] =
+		(ObsValue){.kind = OBS_VALUE_BYTES, .spelling = text, .bytes = bytes};
 }
 
 void
@@ -191,39 +263,20 @@ obs_resolve_nulls(ObsField *field, ObsFormat format)
 						   field->form.sign != OBS_SIGN_UNSIGNED && field->syntax->osb_null;
 	if (field->default_nulls)
 		text = field->syntax->osb_null;
-	if (text == NULL || obs_keyword_is(text, "novalue"))
-		return;
 
-	List *items = *text ? obs_list_parse("null_equivalent", text) : NIL;
+	bool has_own =
+		text != NULL && !obs_keyword_is(text, "novalue") && !obs_keyword_is(text, "\"novalue\"");
+	List *items = has_own && *text ? obs_list_parse("null_equivalent", text) : NIL;
+	List *fillings = null_fillings(field);
+	ListCell *cell;
 
-	nulls->count = Max(list_length(items), 1);
-	nulls->items = palloc(nulls->count * sizeof(ObsValue));
-	nulls->items[0] = (ObsValue){.kind = OBS_VALUE_EMPTY, .spelling = "count 0"};
-	for (int i = 0; i < list_length(items); i++)
-		nulls->items[i] = null_value(field, ((ObsListItem *) list_nth(items, i))->text);
-}
-
-Datum
-obs_literal_value(const ObsField *field, const char *text)
-{
-	const ObsType *type = &field->type;
-	char *literal = unconstify(char *, text);
-	Oid function;
-	Oid parameter;
-
-	getTypeInputInfo(type->base, &function, &parameter);
-
-	Datum value = OidInputFunctionCall(function, literal, parameter, type->typmod);
-	Datum exact = OidInputFunctionCall(function, literal, parameter, -1);
-	bool rounded = obs_type_is_datetime(type) && type->by_value && value != exact;
-
-	if (type->class == OBS_TYPE_NUMERIC)
-		rounded = !DatumGetBool(DirectFunctionCall2(numeric_eq, value, exact));
-	else if (type->class == OBS_TYPE_OTHER)
-		rounded = obs_type_from_text(type, text, (int) strlen(text), &exact) != OBS_OK;
-	if (rounded)
-		obs_field_refuse(field, psprintf("The column's type would round \"%s\".", text), NULL);
-	return value;
+	nulls->items = palloc((1 + list_length(items) + list_length(fillings)) * sizeof(ObsValue));
+	if (has_own && items == NIL)
+		nulls->items[nulls->count++] = (ObsValue){.kind = OBS_VALUE_EMPTY, .spelling = "count 0"};
+	foreach(cell, items)
+		nulls->items[nulls->count++] = null_value(field, lfirst(cell));
+	foreach(cell, fillings)
+		add_null_filling(field, lfirst(cell));
 }
 
 static ObsValue
@@ -243,20 +296,7 @@ compared_value(const ObsField *field, const char *option, const ObsListItem *ite
 	}
 	if (field->syntax->family != OBS_FAMILY_TEXT || obs_type_is_number(&field->type))
 		return number_value(field, option, item->text);
-
-	size_t length = strlen(item->text);
-
-	while (field->syntax->extent == OBS_EXTENT_BLANK_PADDED && length > 0 &&
-		   item->text[length - 1] == ' ')
-		length--;
-	value.kind = OBS_VALUE_TEXT;
-	value.text = pnstrdup(item->text, length);
-	if (pg_mbstrlen(value.text) * field->charset->unit >
-		field->length - obs_syntax_prefix(field->syntax))
-		obs_field_refuse(
-			field, psprintf("The field cannot hold \"%s\", a value of %s.", value.text, option),
-			"Values are separated by commas, and may be in double quotes.");
-	return value;
+	return text_value(field, option, item->text);
 }
 
 ObsValueList

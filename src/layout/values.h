@@ -16,7 +16,4 @@ extern void obs_resolve_nulls(ObsField *field, ObsFormat format);
 /* Resolves the ObsListItems of the option "option" as values that "field" can equal. */
 extern ObsValueList obs_resolve_values(const ObsField *field, const char *option, List *items);
 
-/* Text as a value of a type, as a literal would be, but never rounded. Raises its errors. */
-extern Datum obs_literal_value(const ObsField *field, const char *text);
-
 #endif

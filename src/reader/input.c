@@ -42,7 +42,7 @@ refuse(const ObsInput *input, const char *fault, const ObsFramePosition *place)
 	ereport(ERROR, (errcode(ERRCODE_BAD_COPY_FILE_FORMAT), errmsg("%s", fault),
 					advice[0] ? errhint("%s", advice) : 0,
 					place ? obs_errcontext_record(input->name, place->records + 1, place->offset)
-					: input->name ? errcontext("file \"%s\"", input->name)
+					: input->name ? errcontext("file \"%s\"", obs_file_label(input->name))
 								  : 0));
 }
 
@@ -173,7 +173,9 @@ finish_input(ObsInput *input, ObsReadFunction read, void *stream)
 	ObsCompression method = obs_compression_resolve(layout->options.compression, input->name);
 	ObsFraming framing = layout->framing;
 
-	if (method != OBS_COMPRESSION_NONE)
+	/* A draft that has not been written to yet has no bytes, whatever its name says. */
+	if (method != OBS_COMPRESSION_NONE &&
+		!(input->file && input->file->name->staged_path && input->file->version.size == 0))
 	{
 		stream = obs_decompressor_create(method, read, stream, input->name);
 		read = obs_decompressor_read;
@@ -185,7 +187,7 @@ finish_input(ObsInput *input, ObsReadFunction read, void *stream)
 	if (obs_framer_start(&input->framer) != OBS_FRAME_OK)
 		ereport(ERROR, (errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
 						errmsg("%s", frame_faults[OBS_FRAME_NO_ENVELOPE]),
-						input->name ? errcontext("file \"%s\"", input->name) : 0));
+						input->name ? errcontext("file \"%s\"", obs_file_label(input->name)) : 0));
 	input->start = input->framer.position;
 	take_sample(input);
 	if (framing.format == OBS_FIXED)
@@ -239,6 +241,15 @@ obs_input_next(ObsInput *input, ObsRecordBatch *batch)
 	CHECK_FOR_INTERRUPTS();
 	check_frame(input, obs_framer_next(&input->framer, frames, true));
 	batch->file_name = input->name;
+	if (obs_framer_met_mixed_line_ends(&input->framer) &&
+		obs_warnings_claim(layout->warnings, OBS_WARN_MIXED_LINE_ENDS))
+		ereport(WARNING,
+				(errmsg("the lines of \"%s\" do not all end alike, so a line end in the data may "
+						"have split a record",
+						layout->name),
+				 errhint("Set line_end to the one that ends records: 'lf', 'crlf' or 'nl'. The "
+						 "others are then data."),
+				 input->name ? errcontext("file \"%s\"", obs_file_label(input->name)) : 0));
 
 	for (int i = 0; obs_layout_is_journal(layout) && i < frames->count; i++)
 		if (!obs_journal_entry_read(&layout->geometry, frames->data[i], frames->length[i],

@@ -6,6 +6,7 @@
 
 #include "layout/decode.h"
 #include "reader/locate.h"
+#include "reader/problem.h"
 
 #define UNKNOWN (-1)
 #define NO_COUNT (-2)
@@ -60,6 +61,49 @@ obs_record_bytes(const ObsLayout *layout, const ObsRecord *record, const ObsFiel
 	return pad_cut_text(field, record->data + offset, record->length - offset, bytes);
 }
 
+int
+obs_element_offset(const ObsArray *array, int element)
+{
+	int offset = 0;
+
+	for (int d = array->ndims - 1; d > 0; element /= array->counts[d--])
+		offset += element % array->counts[d] * array->strides[d];
+	return offset + element * array->strides[0];
+}
+
+ObsStatus
+obs_record_cut(const ObsLayout *layout, const ObsRecord *record, int element,
+			   const ObsField **field, ObsField *cut)
+{
+	const ObsField *counter = (*field)->length_from;
+	int unit = obs_field_length_unit(*field);
+	const uint8 *bytes = NULL;
+	ObsDecimal number;
+	bool isnull = true;
+	int64 length;
+	int offset;
+	int count;
+
+	if (obs_record_omits(layout, record, counter) ||
+		obs_record_locate(layout, record, counter, &offset, &count) != OBS_OK)
+		return OBS_BAD_LENGTH_FROM;
+	if (offset >= 0 && counter->array)
+		offset += obs_element_offset(counter->array, element);
+	if ((offset >= 0 &&
+		 obs_record_bytes(layout, record, counter, offset, false, &bytes) != OBS_OK) ||
+		(bytes && obs_field_decode_number(counter, bytes, &number, &isnull) != OBS_OK))
+		return OBS_BAD_LENGTH_FROM;
+
+	if (isnull)
+		*field = NULL;
+	else if (obs_decimal_to_int64(&number, 0, &length) == OBS_OK && length >= 0 &&
+			 length <= (*field)->length / unit)
+		*field = obs_field_cut(*field, (int) length * unit, cut);
+	else
+		return OBS_BAD_LENGTH_FROM;
+	return OBS_OK;
+}
+
 /* The bytes of a field that something else depends on; NULL if it is not there. */
 static ObsStatus
 find_bytes(const ObsLayout *layout, const ObsRecord *record, const ObsField *field,
@@ -100,9 +144,16 @@ obs_record_can_match(const ObsLayout *layout, const ObsRecord *record, const Obs
 {
 	const uint8 *bytes;
 
-	if (field->origin != OBS_FROM_IMAGE && field->groups_before == 0)
+	ObsField cut;
+
+	if (field->origin != OBS_FROM_IMAGE && field->groups_before == 0 && !field->length_from)
 		return OBS_OK;
-	return find_matched_bytes(layout, record, field, &bytes);
+
+	ObsStatus status = find_matched_bytes(layout, record, field, &bytes);
+
+	if (status == OBS_OK && bytes != NULL && field->length_from)
+		return obs_record_cut(layout, record, 0, &field, &cut);
+	return status;
 }
 
 bool
@@ -110,10 +161,13 @@ obs_record_matches(const ObsLayout *layout, const ObsRecord *record, const ObsCo
 {
 	const uint8 *bytes;
 
-	if (find_matched_bytes(layout, record, match->field, &bytes) != OBS_OK)
+	const ObsField *field = match->field;
+	ObsField cut;
+
+	if (find_matched_bytes(layout, record, field, &bytes) != OBS_OK ||
+		(bytes && field->length_from && obs_record_cut(layout, record, 0, &field, &cut) != OBS_OK))
 		return true;
-	return (bytes != NULL && obs_field_equals(match->field, bytes, &match->values)) !=
-		   match->negated;
+	return (bytes && field && obs_field_equals(field, bytes, &match->values)) != match->negated;
 }
 
 /* If the column that only_if looks at is garbage, a NULL here would be a guess. */
@@ -125,13 +179,17 @@ test_only_if(const ObsLayout *layout, const ObsRecord *record, const ObsConditio
 	Datum value;
 	bool isnull;
 
-	if (find_bytes(layout, record, condition->field, &bytes) != OBS_OK)
+	const ObsField *field = condition->field;
+	ObsField cut;
+
+	if (find_bytes(layout, record, field, &bytes) != OBS_OK ||
+		(bytes && field->length_from && obs_record_cut(layout, record, 0, &field, &cut) != OBS_OK))
 		return OBS_BAD_SELECTOR;
-	*present = bytes != NULL && obs_field_equals(condition->field, bytes, &condition->values);
-	if (*present || bytes == NULL || condition->field->type.class == OBS_TYPE_OTHER)
+	*present = bytes && field && obs_field_equals(field, bytes, &condition->values);
+	if (*present || !bytes || !field || field->type.class == OBS_TYPE_OTHER)
 		return OBS_OK;
 
-	ObsStatus status = obs_field_decode(condition->field, bytes, &value, &isnull);
+	ObsStatus status = obs_field_decode(field, bytes, &value, &isnull);
 
 	return status == OBS_OK || status >= OBS_UNTRANSLATABLE ? OBS_OK : OBS_BAD_SELECTOR;
 }
@@ -228,6 +286,29 @@ obs_record_count_groups(const ObsLayout *layout, ObsRecord *record)
 			shift += left_out;
 		record->groups[i].shift = shift;
 	}
+}
+
+void
+obs_record_doubt_shift(const ObsLayout *layout, const ObsRecord *record)
+{
+	int shift = record->groups[layout->ngroups - 1].shift;
+	int unshifted = record->length + shift;
+
+	/* A record may go on past its last field, with filler, if record_length says so. */
+	if (layout->framing.format == OBS_FIXED || shift <= 0 || unshifted <= layout->end ||
+		unshifted == layout->framing.record_length ||
+		!obs_warnings_claim(layout->warnings, OBS_WARN_LONGER_THAN_COUNT))
+		return;
+	ereport(
+		WARNING,
+		(errmsg("a record of \"%s\" is longer than its count says, so the fields after its array "
+				"may be wrong",
+				layout->name),
+		 errhint(
+			 "If those fields stay where they are when an array is not full, set odo 'fixed'. If "
+			 "the record only ends in filler, set record_length to its length with every array "
+			 "full."),
+		 obs_errcontext_record(record->file_name, record->number, record->offset)));
 }
 
 bool

@@ -30,6 +30,19 @@ extern ObsStatus obs_record_bytes(const ObsLayout *layout, const ObsRecord *reco
 								  const ObsField *field, int offset, bool lenient,
 								  const uint8 **bytes);
 
+/*
+ * For a field with length_from: makes *field a copy in "cut" that knows how much of it is used, or
+ * NULL if the length is NULL. "element" counts an array's elements from 0, and is otherwise 0.
+ */
+extern ObsStatus obs_record_cut(const ObsLayout *layout, const ObsRecord *record, int element,
+								const ObsField **field, ObsField *cut);
+
+/* How far an element of an array, counted from 0, lies from the first. */
+extern int obs_element_offset(const ObsArray *array, int element);
+
+/* Warns, once, if the record has room for elements that its counts say are not there. */
+extern void obs_record_doubt_shift(const ObsLayout *layout, const ObsRecord *record);
+
 /* False if a field that this record should hold runs past its end. */
 extern bool obs_record_holds_fields(const ObsLayout *layout, const ObsRecord *record);
 

@@ -7,6 +7,7 @@
 #include "lib/stringinfo.h"
 #include "utils/builtins.h"
 
+#include "io/file.h"
 #include "layout/decode.h"
 #include "layout/privileges.h"
 #include "reader/problem.h"
@@ -37,13 +38,20 @@ static const struct
 	[OBS_MINUS_IN_UNSIGNED] = {BAD_BYTES, "minus sign in an unsigned field",
 							   "If the field is signed, drop the option sign."},
 	[OBS_BAD_LENGTH_PREFIX] = {BAD_BYTES, "length prefix that does not fit the field", check_place},
+	[OBS_BLANK_BINARY] = {BAD_BYTES, "blanks in a binary field",
+						  "If the field was never set, set blank_binary to 'null'. If the number "
+						  "is real, set it to 'value'."},
+	[OBS_BAD_LENGTH_FROM] =
+		{BAD_BYTES, "no valid length for the field",
+		 "The column that length_from names must hold from 0 to the field's length."},
 	[OBS_BAD_CHARACTER] = {ERRCODE_CHARACTER_NOT_IN_REPERTOIRE, "invalid character",
 						   "Check the option ccsid, or set invalid_text to 'replace'."},
 	[OBS_ZERO_CHARACTER] = {ERRCODE_CHARACTER_NOT_IN_REPERTOIRE, "X'00' inside text",
 							"Check that the field is text, or set invalid_text to 'replace'."},
-	[OBS_BAD_NUMBER_TEXT] = {ERRCODE_INVALID_TEXT_REPRESENTATION, "invalid number",
-							 "A number is written as -1,234.50 or 12.5- or 12.50CR. If its last "
-							 "digit is a letter or a brace, the syntax is 'zoned'."},
+	[OBS_BAD_NUMBER_TEXT] =
+		{ERRCODE_INVALID_TEXT_REPRESENTATION, "invalid number",
+		 "A number is written as -1,234.50 or 12.5- or 12.50CR. If its last digit is a letter or a "
+		 "brace, the syntax is 'zoned'. For 1.234,50 set decimal_point to 'comma'."},
 	[OBS_BAD_BOOLEAN] = {ERRCODE_INVALID_TEXT_REPRESENTATION, "invalid boolean",
 						 "A boolean is Y or N, 1 or 0, T or F."},
 	[OBS_BAD_DATETIME_FORM] = {ERRCODE_INVALID_DATETIME_FORMAT, "date or time in another form",
@@ -60,6 +68,8 @@ static const struct
 	[OBS_WOULD_ROUND] = {ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE, "value that would be rounded",
 						 "Use a type that keeps more decimal places."},
 	[OBS_TOO_LONG] = {ERRCODE_STRING_DATA_RIGHT_TRUNCATION, "value too long", "Use the type text."},
+	[OBS_MISREAD_BY_TYPE] = {ERRCODE_INVALID_DATETIME_FORMAT, "date or time that would be misread",
+							 "Use the type that the layout declares, and cast it."},
 	[OBS_INPUT_REFUSED] = {ERRCODE_INVALID_TEXT_REPRESENTATION, "invalid input", NULL},
 	[OBS_DOMAIN_VIOLATION] = {ERRCODE_DATA_EXCEPTION, "value outside the domain", NULL},
 	[OBS_NULL_REFUSED] = {ERRCODE_NULL_VALUE_NOT_ALLOWED, "null value where none is allowed",
@@ -78,13 +88,12 @@ static const struct
 						   "Check the option nullindlen against what was typed on DSPJRN."},
 	[OBS_NO_DATE_FORMAT] = {ERRCODE_INVALID_DATETIME_FORMAT, "date in an unknown format",
 							"Set job_date_format to the date format of the job that ran DSPJRN."},
-	[OBS_RECORD_SHORT] =
-		{BAD_RECORD, NULL,
-		 "Set short_records to 'null' to read missing fields as NULL, or use match "
-		 "to leave out other types of record."},
+	[OBS_RECORD_SHORT] = {BAD_RECORD, NULL,
+						  "If only the last fields are missing, set short_records to 'null' to "
+						  "read them as NULL. Use match to leave out other types of record."},
 	[OBS_RECORD_LONG] = {BAD_RECORD, NULL,
-						 "Set record_length to the length of the longest record, or use match to "
-						 "leave out other types of record."},
+						 "If the rest is filler, set record_length to the length of the longest "
+						 "record. Use match to leave out other types of record."},
 	[OBS_IMAGE_LENGTH] = {BAD_RECORD, NULL,
 						  "The file's layout has changed, or the table does not declare all of it. "
 						  "The option image_length is the record length of the journaled file."},
@@ -123,7 +132,7 @@ message(const ObsLayout *layout, const ObsRecord *record, const ObsProblem *prob
 		return psprintf("invalid %s decimal %s",
 						field->syntax->id == OBS_SYNTAX_ZONED ? "zoned" : "packed", what);
 	if (status == OBS_BAD_CHARACTER && field->charset)
-		return psprintf("%s for CCSID %d", what, field->charset->ccsid);
+		return psprintf("%s for CCSID %s", what, field->charset->name);
 	if (status >= OBS_OUT_OF_RANGE && status <= OBS_INPUT_REFUSED)
 		return psprintf("%s for type %s", what,
 						format_type_with_typemod(field->type.base, field->type.typmod));
@@ -178,6 +187,28 @@ bytes_hint(const ObsField *field, ObsStatus status, const uint8 *bytes)
 	return NULL;
 }
 
+/* A record is also short if a field within it is, and then the later ones are not where we look. */
+static const char *
+short_record_hint(const ObsLayout *layout)
+{
+	for (const ObsField *field = layout->fields; field < layout->fields + layout->nfields; field++)
+	{
+		if (!obs_field_is_stored(field) || field->end == layout->end)
+			continue;
+		if (obs_syntax_prefix(field->syntax) > 0 || field->length_from)
+			return psprintf(
+				"Column \"%s\" may not be padded to its full length, and the fields after it "
+				"cannot then be found. Unload the file with padded fields.",
+				field->name);
+		if (field->array && (field->array->group < 0 || layout->options.odo_fixed))
+			return psprintf(
+				"The array \"%s\" may hold only the elements that are used. If so, it needs "
+				"depending_on, and the table odo 'shift'.",
+				field->name);
+	}
+	return NULL;
+}
+
 static const char *
 hint(const ObsLayout *layout, const ObsRecord *record, const ObsProblem *problem, bool show_bytes)
 {
@@ -196,6 +227,8 @@ hint(const ObsLayout *layout, const ObsRecord *record, const ObsProblem *problem
 						"NULLINDLEN(%d).",
 						fields);
 	}
+	if (problem->status == OBS_RECORD_SHORT)
+		guess = short_record_hint(layout);
 	if (show_bytes && field && problem->length > 0 && problem->length == field->length)
 		guess = bytes_hint(field, problem->status, record->data + problem->offset);
 	return guess ? guess : wordings[problem->status].hint;
@@ -237,7 +270,22 @@ obs_errcontext_record(const char *file_name, int64 number, int64 offset)
 	if (file_name == NULL)
 		return errcontext("record %lld at byte %lld", (long long) number, (long long) offset);
 	return errcontext("record %lld at byte %lld of file \"%s\"", (long long) number,
-					  (long long) offset, file_name);
+					  (long long) offset, obs_file_label(file_name));
+}
+
+bool
+obs_problem_may_show_bytes(const ObsLayout *layout, const ObsProblem *problem)
+{
+	const ObsField *field = problem->field;
+	const ObsArray *array = field ? field->array : NULL;
+	int declared = field ? field->length : 0;
+
+	/* The elements of an array may have filler between them. */
+	for (int d = 0; array && d < array->ndims; d++)
+		declared *= array->counts[d];
+	if (field && (problem->length <= field->length || declared == field->end - field->offset))
+		return true;
+	return obs_may_see_whole_records(layout->relid);
 }
 
 void
@@ -246,7 +294,8 @@ obs_problem_report(int elevel, const ObsLayout *layout, const ObsRecord *record,
 {
 	bool show_bytes = obs_may_see_bytes(layout->relid);
 	const char *what = message(layout, record, problem);
-	const char *bytes = show_bytes ? detail(record, problem) : NULL;
+	const char *bytes =
+		show_bytes && obs_problem_may_show_bytes(layout, problem) ? detail(record, problem) : NULL;
 	const char *cure = elevel >= ERROR ? hint(layout, record, problem, show_bytes) : NULL;
 
 	/* Clients show no context for a notice. */

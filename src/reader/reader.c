@@ -45,6 +45,7 @@ struct ObsReader
 
 	ObsCounts own_counts;
 	ObsCounts *counts;
+	bool finished_pass;
 	uint64 most_rejected; /* in one of the earlier passes */
 };
 
@@ -119,6 +120,16 @@ end_pass(ObsReader *reader)
 	reader->next_row = reader->nrows = reader->decoded = 0;
 }
 
+static void
+note_matches(ObsReader *reader)
+{
+	const ObsSelection *selection = reader->selection;
+
+	for (int i = 0; i < selection->count && pg_atomic_read_u64(&reader->counts->matched) == 0; i++)
+		if (obs_record_names_any_object(reader->layout, selection->records[i]))
+			pg_atomic_fetch_add_u64(&reader->counts->matched, 1);
+}
+
 static bool
 select_next_batch(ObsReader *reader)
 {
@@ -133,6 +144,7 @@ select_next_batch(ObsReader *reader)
 	MemoryContext caller = MemoryContextSwitchTo(reader->row_context);
 
 	obs_selection_start(selection, batch);
+	note_matches(reader);
 	obs_tests_apply(reader->tests, selection);
 	MemoryContextSwitchTo(caller);
 
@@ -154,6 +166,7 @@ decode_next_slice(ObsReader *reader)
 	while (reader->decoded == selection->count)
 		if (!select_next_batch(reader))
 		{
+			reader->finished_pass |= !obs_records_are_restricted(reader->records);
 			end_pass(reader);
 			return false;
 		}
@@ -212,6 +225,18 @@ reject(ObsReader *reader, const ObsRecord *record, const ObsProblem *problem)
 				 obs_errcontext_record(record->file_name, record->number, record->offset)));
 }
 
+bool
+obs_reader_reject(ObsReader *reader, const ObsRecord *record, const ObsProblem *problem, bool first)
+{
+	bool set_null = reader->layout->options.on_error == OBS_ON_ERROR_SET_NULL;
+
+	if (set_null && obs_field_refuses_null(problem->field))
+		obs_problem_report(ERROR, reader->layout, record, problem);
+	if (first)
+		reject(reader, record, problem);
+	return set_null;
+}
+
 static int
 current_index(const ObsReader *reader)
 {
@@ -246,13 +271,7 @@ settle_cells(ObsReader *reader, Datum *values, bool *isnull)
 			continue;
 		if (!obs_record_field(layout, &record, column->field, &datum, &null, &problem))
 		{
-			bool set_null = layout->options.on_error == OBS_ON_ERROR_SET_NULL;
-
-			if (set_null && obs_field_refuses_null(column->field))
-				obs_problem_report(ERROR, layout, &record, &problem);
-			if (!rejected)
-				reject(reader, &record, &problem);
-			if (!set_null)
+			if (!obs_reader_reject(reader, &record, &problem, !rejected))
 				return false;
 			rejected = null = true;
 		}
@@ -346,6 +365,23 @@ obs_reader_counts(ObsReader *reader)
 	return reader->counts;
 }
 
+/* With a wrong CCSID or offset nothing matches, and an empty result would look like an answer. */
+static void
+mention_no_match(ObsReader *reader)
+{
+	const ObsLayout *layout = reader->layout;
+
+	if (reader->finished_pass && pg_atomic_read_u64(&reader->counts->read) > 0 &&
+		pg_atomic_read_u64(&reader->counts->matched) == 0)
+		ereport(NOTICE,
+				(layout->matches != NIL
+					 ? errmsg("the match of \"%s\" leaves out every record", layout->name)
+					 : errmsg("no entry names the object of \"%s\"", layout->name),
+				 errhint("If there should be rows, check the option ccsid and %s.",
+						 layout->matches != NIL ? "the field's offset"
+												: "the options object, library and member")));
+}
+
 void
 obs_reader_end(ObsReader *reader)
 {
@@ -354,7 +390,10 @@ obs_reader_end(ObsReader *reader)
 
 	end_pass(reader);
 	obs_records_close(reader->records);
-	if (count == 0 || layout->options.log_verbosity == OBS_LOG_SILENT)
+	if (layout->options.log_verbosity == OBS_LOG_SILENT)
+		return;
+	mention_no_match(reader);
+	if (count == 0)
 		return;
 	ereport(
 		NOTICE,

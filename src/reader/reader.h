@@ -26,6 +26,13 @@ extern ObsReader *obs_reader_create(const ObsLayout *layout, ObsRecords *records
  */
 extern bool obs_reader_next(ObsReader *reader, Datum *values, bool *isnull);
 
+/*
+ * The table's on_error policy for a bad field or record. Raises the error, or returns whether the
+ * record is still a row, with NULL for the field. "first" is false for a record's later problems.
+ */
+extern bool obs_reader_reject(ObsReader *reader, const ObsRecord *record, const ObsProblem *problem,
+							  bool first);
+
 /* Where the last row came from. Only its number, offset and file_name are set. */
 extern void obs_reader_position(const ObsReader *reader, ObsRecord *record);
 

@@ -6,6 +6,7 @@
 
 #include "catalog/pg_type.h"
 #include "mb/pg_wchar.h"
+#include "miscadmin.h"
 #include "utils/builtins.h"
 
 #include "layout/charset.h"
@@ -42,6 +43,14 @@ obs_record_names_object(const ObsLayout *layout, const uint8 *data)
 			return false;
 	}
 	return true;
+}
+
+bool
+obs_record_names_any_object(const ObsLayout *layout, const uint8 *data)
+{
+	/* A name is left-justified, so a blank or a zero in its first place means that there is none.
+	 */
+	return layout->nname_filters == 0 || (data[layout->name_filters[0].offset] & ~0x40) != 0;
 }
 
 bool
@@ -115,11 +124,27 @@ point_at(const ObsRecord *record, int offset, int length, ObsProblem *problem)
 	problem->length = offset < 0 ? 0 : Max(Min(length, record->length - offset), 0);
 }
 
+static void
+doubt_blank_binary(const ObsLayout *layout, const ObsRecord *record, const ObsField *field,
+				   const uint8 *bytes)
+{
+	if (obs_field_is_all_blanks(field, bytes) &&
+		obs_warnings_claim(layout->warnings, OBS_WARN_BLANK_BINARY + field->column))
+		ereport(WARNING,
+				(errmsg("binary column \"%s\" of \"%s\" holds blanks, which are read as a number",
+						field->name, layout->name),
+				 errhint("If the field was never set, set blank_binary to 'null'. If the number is "
+						 "real, set it to 'value'."),
+				 obs_errcontext_record(record->file_name, record->number, record->offset)));
+}
+
+/* "element" counts an array's elements from 0, and "offset" is that of this one. */
 static ObsStatus
-read_element(const ObsLayout *layout, const ObsRecord *record, const ObsField *field, int offset,
-			 Datum *datum, bool *isnull)
+read_element(const ObsLayout *layout, const ObsRecord *record, const ObsField *field, int element,
+			 int offset, Datum *datum, bool *isnull)
 {
 	const uint8 *bytes;
+	ObsField cut;
 	ObsStatus status =
 		obs_record_bytes(layout, record, field, offset, layout->short_records_null, &bytes);
 
@@ -127,7 +152,22 @@ read_element(const ObsLayout *layout, const ObsRecord *record, const ObsField *f
 	*isnull = true;
 	if (status != OBS_OK || bytes == NULL)
 		return status;
-	return obs_field_decode(field, bytes, datum, isnull);
+	if (field->length_from)
+	{
+		/* A field that was never set has a length that was never set. */
+		if (obs_field_equals(field, bytes, &field->nulls))
+			return OBS_OK;
+		status = obs_record_cut(layout, record, element, &field, &cut);
+		if (status != OBS_OK || field == NULL)
+			return status;
+		if (offset + field->used > record->length && layout->framing.format != OBS_LINES)
+			return OBS_FIELD_CUT;
+	}
+
+	status = obs_field_decode(field, bytes, datum, isnull);
+	if (field->blank_binary == OBS_BLANK_BINARY_WARN && !*isnull)
+		doubt_blank_binary(layout, record, field, bytes);
+	return status;
 }
 
 static ObsStatus
@@ -153,14 +193,11 @@ read_array(const ObsLayout *layout, const ObsRecord *record, const ObsField *fie
 
 	for (int i = 0; i < total; i++)
 	{
-		int offset = start;
-		int rest = i;
+		int offset = start + obs_element_offset(array, i);
 
-		for (int d = array->ndims - 1; d > 0; rest /= array->counts[d--])
-			offset += rest % array->counts[d] * array->strides[d];
-		offset += rest * array->strides[0];
+		CHECK_FOR_INTERRUPTS();
 
-		ObsStatus status = read_element(layout, record, field, offset, &elements[i], &nulls[i]);
+		ObsStatus status = read_element(layout, record, field, i, offset, &elements[i], &nulls[i]);
 
 		if (status == OBS_OK)
 			status = obs_type_check(type, elements[i], nulls[i]);
@@ -190,8 +227,10 @@ read_stored(const ObsLayout *layout, const ObsRecord *record, const ObsField *fi
 	point_at(record, offset, obs_field_size(field, count), problem);
 	if (field->lacks_date_format)
 		return OBS_NO_DATE_FORMAT;
+	if (field->groups_before > 0)
+		obs_record_doubt_shift(layout, record);
 	if (field->array == NULL)
-		return read_element(layout, record, field, offset, datum, isnull);
+		return read_element(layout, record, field, 0, offset, datum, isnull);
 
 	*isnull = count > 0 && offset >= record->length && layout->short_records_null &&
 			  field->origin == OBS_FROM_RECORD;
@@ -302,6 +341,7 @@ bool
 obs_record_field(const ObsLayout *layout, const ObsRecord *record, const ObsField *field,
 				 Datum *datum, bool *isnull, ObsProblem *problem)
 {
+	CHECK_FOR_INTERRUPTS();
 	*problem = (ObsProblem){OBS_OK, field, -1, 0};
 	*datum = (Datum) 0;
 	*isnull = false;

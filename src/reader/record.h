@@ -43,6 +43,9 @@ extern bool obs_record_selected(const ObsLayout *layout, const ObsRecord *record
 /* The part of that which object, library and member decide. */
 extern bool obs_record_names_object(const ObsLayout *layout, const uint8 *data);
 
+/* False for an entry that passes those only because it has no object, as a commit has none. */
+extern bool obs_record_names_any_object(const ObsLayout *layout, const uint8 *data);
+
 /* What is wrong with an entry's image as a whole, if it has one. */
 extern ObsStatus obs_image_status(const ObsLayout *layout, const ObsJournalEntry *entry);
 

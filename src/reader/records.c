@@ -22,7 +22,7 @@ struct ObsRecords
 	MemoryContextCallback releaser;
 	const ObsLayout *layout;
 	List *files;
-	ObsFileVersion *versions; /* all zero for a file not read yet */
+
 	ObsShare *share;
 	ObsProgress progress;
 
@@ -64,7 +64,7 @@ obs_records_from_files(const ObsLayout *layout, List *files)
 	records->context = CurrentMemoryContext;
 	records->layout = layout;
 	records->files = files;
-	records->versions = palloc0(list_length(files) * sizeof(ObsFileVersion));
+	obs_warnings_give(layout->warnings);
 	records->progress = (ObsProgress){.relid = layout->relid, .files = files};
 	records->first = 1;
 	records->last = PG_INT64_MAX;
@@ -110,14 +110,14 @@ close_input(ObsRecords *records)
 static bool
 open_file(ObsRecords *records, int index)
 {
-	ObsFileVersion *known =
-		records->share ? &records->share->versions[index] : &records->versions[index];
+	ObsFileName *name = list_nth(records->files, index);
+	ObsFileVersion *known = records->share ? &records->share->versions[index] : &name->version;
 
 	set_kept(records, false);
 	if (records->input == NULL || records->input_file != index || !records->input->seekable)
 	{
 		close_input(records);
-		records->input = obs_input_open_file(records->layout, list_nth(records->files, index));
+		records->input = obs_input_open_file(records->layout, name);
 		records->input_file = index;
 	}
 
@@ -128,7 +128,7 @@ static void __attribute__((noreturn)) report_replaced(const ObsRecords *records)
 {
 	ereport(ERROR, (errcode(ERRCODE_OBJECT_IN_USE),
 					errmsg("file \"%s\" was replaced between two readings by one query",
-						   records->input->name),
+						   obs_file_label(records->input->name)),
 					errhint("Run the query again.")));
 }
 
@@ -166,10 +166,9 @@ typedef enum Claim
 	CLAIM_WHOLE_FILE, /* the one before share->file, still to be opened */
 } Claim;
 
-/* At the end of a file the stretch is empty: the lock holds off a cancel, so we never loop in it.
- */
+/* At the end of a file the stretch is empty, and the caller asks again. */
 static Claim
-claim_under_lock(ObsRecords *records, ObsShare *share)
+claim_in_turn(ObsRecords *records, ObsShare *share)
 {
 	share->file = next_wanted_file(records, share->file);
 	if (share->file == share->nfiles)
@@ -201,12 +200,12 @@ claim_shared(ObsRecords *records)
 {
 	ObsShare *share = records->share;
 
-	LWLockAcquire(&share->lock, LW_EXCLUSIVE);
+	obs_share_take_turn(share);
 
-	Claim claim = claim_under_lock(records, share);
+	Claim claim = claim_in_turn(records, share);
 	int taken = share->file - 1;
 
-	LWLockRelease(&share->lock);
+	obs_share_end_turn(share);
 	if (claim == CLAIM_WHOLE_FILE && !open_file(records, taken))
 		report_replaced(records);
 	return claim != CLAIM_NOTHING;
@@ -299,6 +298,15 @@ obs_records_restrict(ObsRecords *records, int64 first, int64 last, const bool *s
 	records->skipped = skipped;
 }
 
+bool
+obs_records_are_restricted(const ObsRecords *records)
+{
+	for (int i = 0; records->skipped && i < list_length(records->files); i++)
+		if (records->skipped[i])
+			return true;
+	return records->first > 1 || records->last < PG_INT64_MAX;
+}
+
 void
 obs_records_rewind(ObsRecords *records)
 {
@@ -317,6 +325,7 @@ obs_records_share(ObsRecords *records, ObsShare *share)
 		records->reading = false;
 	}
 	records->share = share;
+	obs_warnings_share(records->layout->warnings, share ? &share->warnings : NULL);
 }
 
 void

@@ -38,6 +38,8 @@ extern const ObsRecordBatch *obs_records_next_batch(ObsRecords *records);
  */
 extern void obs_records_restrict(ObsRecords *records, int64 first, int64 last, const bool *skipped);
 
+extern bool obs_records_are_restricted(const ObsRecords *records);
+
 /* Begins another pass over the same versions of the files. */
 extern void obs_records_rewind(ObsRecords *records);
 

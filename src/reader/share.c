@@ -6,12 +6,15 @@
  */
 #include "postgres.h"
 
+#include "pgstat.h"
+
 #include "reader/share.h"
 
 void
 obs_counts_init(ObsCounts *counts, ObsCounts *from)
 {
 	pg_atomic_init_u64(&counts->read, from ? pg_atomic_read_u64(&from->read) : 0);
+	pg_atomic_init_u64(&counts->matched, from ? pg_atomic_read_u64(&from->matched) : 0);
 	pg_atomic_init_u64(&counts->discarded, from ? pg_atomic_read_u64(&from->discarded) : 0);
 	pg_atomic_init_u64(&counts->rejected, from ? pg_atomic_read_u64(&from->rejected) : 0);
 	pg_atomic_init_u64(&counts->rejected_before,
@@ -55,14 +58,14 @@ obs_share_init(ObsShare *share, List *files)
 	memset(share, 0, next - (char *) share);
 	share->nfiles = list_length(files);
 
-	/* The tranche only names the wait, and this lock does for files what that one does for plans.
-	 */
-	LWLockInitialize(&share->lock, LWTRANCHE_PARALLEL_APPEND);
+	SpinLockInit(&share->mutex);
+	ConditionVariableInit(&share->turn_ended);
 
 	foreach(cell, files)
 	{
 		const ObsFileName *file = lfirst(cell);
 
+		share->versions[foreach_current_index(cell)] = file->version;
 		memcpy(next, &file->staged_size, sizeof(file->staged_size));
 		next = stpcpy(next + sizeof(file->staged_size), file->name) + 1;
 		next = stpcpy(next, staged_path(file)) + 1;
@@ -95,4 +98,34 @@ obs_share_rewind(ObsShare *share)
 	obs_counts_next_pass(&share->counts);
 	share->file = 0;
 	share->begun = false;
+}
+
+static bool
+try_to_take_turn(ObsShare *share)
+{
+	SpinLockAcquire(&share->mutex);
+
+	bool was_free = !share->turn_taken;
+
+	share->turn_taken = true;
+	SpinLockRelease(&share->mutex);
+	return was_free;
+}
+
+void
+obs_share_take_turn(ObsShare *share)
+{
+	while (!try_to_take_turn(share))
+		ConditionVariableSleep(&share->turn_ended, PG_WAIT_EXTENSION);
+	ConditionVariableCancelSleep();
+}
+
+void
+obs_share_end_turn(ObsShare *share)
+{
+	SpinLockAcquire(&share->mutex);
+	Assert(share->turn_taken);
+	share->turn_taken = false;
+	SpinLockRelease(&share->mutex);
+	ConditionVariableSignal(&share->turn_ended);
 }

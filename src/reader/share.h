@@ -1,15 +1,22 @@
 /*
  * share.h
  *		What the processes of a parallel scan have in common: the files, and how far they have got.
+ *
+ * The processes take turns to claim the next stretch of a file. Finding where a stretch ends can
+ * mean opening the file and reading it, so a turn is no LWLock, whose holder and waiters could not
+ * be cancelled. It is a flag under a spinlock, with a condition variable to wait on. If the process
+ * that has the turn fails, the query fails, so nobody waits for ever.
  */
-#ifndef OBS_READER_SHARE_H
-#define OBS_READER_SHARE_H
+#ifndef OBS_SHARE_H
+#define OBS_SHARE_H
 
 #include "port/atomics.h"
-#include "storage/lwlock.h"
+#include "storage/condition_variable.h"
+#include "storage/spin.h"
 
 #include "io/file.h"
 #include "io/frame.h"
+#include "layout/warning.h"
 
 typedef struct ObsCounts
 {
@@ -17,13 +24,19 @@ typedef struct ObsCounts
 	pg_atomic_uint64 discarded;
 	pg_atomic_uint64 rejected;		  /* in all passes */
 	pg_atomic_uint64 rejected_before; /* in the passes before this one */
+	pg_atomic_uint64 matched;		  /* batches with a record that match or object lets in */
 } ObsCounts;
 
 typedef struct ObsShare
 {
 	ObsCounts counts;
+	ObsWarningsGiven warnings;
 
-	LWLock lock;			   /* for the next three, and the versions */
+	slock_t mutex; /* protects turn_taken */
+	bool turn_taken;
+	ConditionVariable turn_ended;
+
+	/* The process that has the turn may change these three, and the versions. */
 	int file;				   /* the one that is being handed out */
 	bool begun;				   /* some process has it open, and will see it to its end */
 	ObsFramePosition position; /* how far it has been handed out */
@@ -40,7 +53,9 @@ extern void obs_counts_next_pass(ObsCounts *counts);
 extern Size obs_share_size(List *files);
 extern void obs_share_init(ObsShare *share, List *files);
 extern List *obs_share_files(const ObsShare *share);
-
 extern void obs_share_rewind(ObsShare *share);
+
+extern void obs_share_take_turn(ObsShare *share);
+extern void obs_share_end_turn(ObsShare *share);
 
 #endif

@@ -125,13 +125,10 @@ bool
 obs_text_test_bytes(const ObsTextTest *test, const uint8 *bytes)
 {
 	const ObsField *field = test->field;
-	const uint8 *content;
 	char *text;
 	int length;
 
-	if (obs_field_content(field, bytes, &content, &length) != OBS_OK ||
-		obs_charset_to_server(field->charset, content, length, field->replace_invalid_text, &text,
-							  &length) != OBS_OK)
+	if (obs_field_text(field, bytes, &text, &length) != OBS_OK)
 		return true;
 
 	bool result = passes(test, without_blanks(text, length));

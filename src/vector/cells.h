@@ -35,7 +35,7 @@ static inline bool
 obs_field_is_simple(const ObsField *field)
 {
 	return obs_field_is_stored(field) && field->array == NULL && obs_field_has_fixed_place(field) &&
-		   !field->lacks_date_format;
+		   !field->lacks_date_format && !field->length_from && !field->visual_order;
 }
 
 /* True if some null-equivalent of the field is a number. */

@@ -89,7 +89,7 @@ obs_int_loader_create(const ObsField *field)
 
 	loader->field = field;
 	loader->context = CurrentMemoryContext;
-	if (field->length == 1 &&
+	if (field->length == 1 && field->blank_binary != OBS_BLANK_BINARY_WARN &&
 		(type->class == OBS_TYPE_BOOLEAN || (type->class == OBS_TYPE_TEXT && type->max_chars < 64)))
 	{
 		loader->kernel = load_by_byte;
@@ -104,6 +104,21 @@ obs_int_loader_create(const ObsField *field)
 	return loader->kernel ? loader : NULL;
 }
 
+/* A date that equals a null-equivalent's may be spelt differently, so the complete rules decide. */
+static void
+doubt_null_text(const ObsField *field, const char *text, const int64 *ints, int count, uint8 *cells)
+{
+	ObsDatetime moment;
+	Datum null;
+
+	if (obs_datetime_from_text(field->datetime, text, strlen(text), &moment) != OBS_OK ||
+		obs_type_from_datetime(&field->type, &moment, &null) != OBS_OK)
+		return;
+	for (int i = 0; i < count; i++)
+		if (ints[i] == (int64) null)
+			cells[i] = OBS_CELL_UNSURE;
+}
+
 void
 obs_int_loader_run(const ObsIntLoader *loader, const uint8 *const *records, int count, int64 *ints,
 				   uint8 *cells)
@@ -115,6 +130,10 @@ obs_int_loader_run(const ObsIntLoader *loader, const uint8 *const *records, int 
 		loader->lanes_kernel(loader, records, done, ints, cells);
 	if (done < count)
 		loader->kernel(loader, records + done, count - done, ints + done, cells + done);
+	if (field->blank_binary != OBS_BLANK_BINARY_VALUE)
+		for (int i = 0; i < count; i++)
+			if (obs_field_is_all_blanks(field, records[i] + field->offset))
+				cells[i] = OBS_CELL_UNSURE;
 	if (loader->nulls_known == field->nulls.count)
 		return;
 
@@ -123,6 +142,9 @@ obs_int_loader_run(const ObsIntLoader *loader, const uint8 *const *records, int 
 	{
 		const ObsDecimal *number = field->nulls.items[item].number;
 		int64 null;
+
+		if (field->nulls.items[item].kind == OBS_VALUE_TEXT)
+			doubt_null_text(field, field->nulls.items[item].text, ints, count, cells);
 
 		/* A number beyond 64 bits is in no cell that the kernel was sure of. */
 		if (number == NULL || obs_decimal_to_int64(number, field->decimals, &null) != OBS_OK)

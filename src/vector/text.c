@@ -6,6 +6,7 @@
 
 #include "catalog/pg_type.h"
 #include "mb/pg_wchar.h"
+#include "utils/builtins.h"
 
 #include "layout/decode.h"
 #include "vector/text.h"
@@ -125,15 +126,35 @@ obs_text_loader_create(const ObsField *field)
 	return loader;
 }
 
+/* Leaves to the complete rules what equals a null-equivalent's text, trailing blanks apart. */
+static void
+doubt_null_text(const char *null, const Datum *datums, int count, uint8 *cells)
+{
+	int length = bpchartruelen(unconstify(char *, null), (int) strlen(null));
+
+	for (int i = 0; i < count; i++)
+	{
+		char *text = VARDATA(DatumGetPointer(datums[i]));
+
+		if (bpchartruelen(text, (int) VARSIZE(DatumGetPointer(datums[i])) - VARHDRSZ) == length &&
+			memcmp(text, null, length) == 0)
+			cells[i] = OBS_CELL_UNSURE;
+	}
+}
+
 char *
 obs_text_loader_run(const ObsTextLoader *loader, const uint8 *const *records, int count,
 					char *memory, Datum *datums, uint8 *cells)
 {
+	const ObsField *field = loader->field;
+
 	memset(cells, OBS_CELL_VALUE, count);
 	memory = loader->kernel(loader, records, count, memory, datums, cells);
 
 	/* The default null-equivalents are all empty text, which the kernels have seen to. */
-	if (!loader->field->default_nulls)
-		obs_mark_null_bytes(loader->field, 0, records, count, cells);
+	obs_mark_null_bytes(field, field->default_nulls, records, count, cells);
+	for (int item = 0; item < field->nulls.count; item++)
+		if (field->nulls.items[item].kind == OBS_VALUE_TEXT)
+			doubt_null_text(field->nulls.items[item].text, datums, count, cells);
 	return memory;
 }
