@@ -18,7 +18,7 @@ SELECT error(format('ALTER FOREIGN TABLE t OPTIONS (%s)', option)) FROM unnest(A
 SELECT error(format('ALTER FOREIGN TABLE t ALTER v OPTIONS (%s)', option)) FROM unnest(ARRAY[
 	$$SET syntax 'comp-3'$$, $$decimals '64'$$, $$null_equivalent 'low'$$,
 	$$null_equivalent 'novalue, 0'$$, $$match 'a,,b'$$, $$match '"a'$$, $$only_if 'kind'$$,
-	$$occurs '1,1,1,1,1,1,1'$$, $$datetime_format 'YYYY-MM'$$, $$datetime_format 'HHMMSS'$$,
+	$$occurs '1,1,1,1,1,1,1'$$, $$datetime_format 'YYYY-DD'$$, $$datetime_format 'HHMMSS'$$,
 	$$datetime_format 'YYYYQ'$$, $$datetime_format 'YYYYMMDDHHMMSS'$$]) AS option;
 -- A server's options are defaults for its tables, and a table's for its columns.
 CREATE SERVER ascii FOREIGN DATA WRAPPER obs_fdw OPTIONS (ccsid '819', byte_order 'little');

@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from support.legacy_bytes import blocks, descriptor, segments
+from support.writing import compress
 from support.plans import PARALLEL
 
 COLUMNS = [("record_number", "bigint"), ("record_offset", "bigint"), ("record_bytes", "bytea")]
@@ -88,7 +89,8 @@ def test_lines_as_people_save_them(db, data):
 @pytest.mark.parametrize("record_format", ["fixed", "rdw", "bdw", "lines"])
 @pytest.mark.parametrize("name", ["t.dat", "t.gz", "t.zst"])
 def test_an_empty_file_has_no_rows(db, record_format, name):
-    db.table("t", COLUMNS, b"", filename=name, record_format=record_format, record_length=9)
+    db.table("t", COLUMNS, compress(b"", name[1:].replace(".dat", "")), filename=name,
+             record_format=record_format, record_length=9)
     assert db.rows("SELECT * FROM t") == []
 
 

@@ -79,18 +79,25 @@ shape_arabic(Work *work, uint32_t options)
 }
 
 /*
- * Reverses the right-to-left runs, and mirrors the brackets in them. Unicode has since 6.3 resolved
- * a pair of brackets together, which the systems that wrote these files do not. So ICU is shown a
- * copy of the text in which every bracket is some other neutral character.
+ * The systems that wrote these files follow an older Unicode, in which brackets are not resolved in
+ * pairs, and a slash separates numbers as a plus sign does. So ICU is shown stand-ins for those.
  */
+static UChar
+stand_in(UChar character)
+{
+	if (u_getBidiPairedBracket(character) != character)
+		return '!';
+	return character == '/' ? '+' : character;
+}
+
+/* Reverses the right-to-left runs, and mirrors the brackets in them. */
 static void
 reorder(Work *work, UBiDiReorderingMode mode)
 {
 	UBiDi *bidi = ubidi_openSized(work->length + 1, 0, &work->error);
 
 	for (int32_t i = 0; i < work->length; i++)
-		work->spare[i] =
-			u_getBidiPairedBracket(work->text[i]) != work->text[i] ? '!' : work->text[i];
+		work->spare[i] = stand_in(work->text[i]);
 	ubidi_setReorderingMode(bidi, mode);
 	ubidi_setPara(bidi, work->spare, work->length, UBIDI_LTR, NULL, &work->error);
 	ubidi_getVisualMap(bidi, work->map, &work->error);

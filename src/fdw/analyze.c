@@ -69,9 +69,7 @@ decode_row(Sampler *sampler, const ObsRecord *record, Datum *values, bool *isnul
 
 	if (!obs_record_check(layout, record, true, &problem))
 	{
-		problem.field = layout->options.on_error == OBS_ON_ERROR_SET_NULL ? NULL : problem.field;
-		if (layout->options.on_error == OBS_ON_ERROR_STOP)
-			obs_problem_report(ERROR, layout, record, &problem);
+		obs_reader_reject_record(sampler->policy, record, &problem);
 		return false;
 	}
 

@@ -333,10 +333,9 @@ advise_fixed(const ObsSample *sample, const ObsFraming *declared, char *advice)
 	int length = periodic ? periods[0].length : 0;
 
 	if (declared->format != OBS_FIXED)
-		obs_add_sentence(
-			advice,
-			"The file does not %s. Try record_format 'fixed', if its records all have one length.",
-			declared->format == OBS_LINES ? "consist of lines of text" : "begin with a descriptor");
+		obs_add_sentence(advice, "The file does not %s. Try record_format 'fixed'.",
+						 declared->format == OBS_LINES ? "consist of lines of text"
+													   : "begin with a descriptor");
 
 	if (periodic && periods[0].left > 0)
 		obs_add_sentence(advice,

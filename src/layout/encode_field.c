@@ -242,7 +242,7 @@ read_back(const ObsField *field, Datum datum, const uint8 *bytes)
 		if (decoded && obs_ccsid_is_japanese(field->charset->ccsid) &&
 			are_twins(field, datum, again))
 			return OBS_WRITTEN;
-		return decoded && field->visual_order ? OBS_REFUSE_READS_DIFFERENTLY : OBS_REFUSE_CHARACTER;
+		return decoded && field->visual_order ? OBS_REFUSE_VISUAL_ORDER : OBS_REFUSE_CHARACTER;
 	}
 	return OBS_REFUSE_READS_DIFFERENTLY;
 }

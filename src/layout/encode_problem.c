@@ -48,6 +48,10 @@ static const struct
 								  "null_equivalent to something else or to 'novalue'."},
 	[OBS_REFUSE_READS_DIFFERENTLY] = {ERRCODE_DATA_EXCEPTION,
 									  "value would not be read back the same"},
+	[OBS_REFUSE_VISUAL_ORDER] =
+		{ERRCODE_DATA_EXCEPTION, "text would be read back in another order",
+		 "Visual order cannot show whether a number beside a right-to-left word comes before or "
+		 "after it. To write the text anyway, reorder it yourself and set text_order to 'stored'."},
 	[OBS_REFUSE_NO_NULL] = {ERRCODE_NULL_VALUE_NOT_ALLOWED, "no null-equivalent to write for NULL",
 							"Set the column's null_equivalent to something that the field can "
 							"hold, or supply a value."},

@@ -89,11 +89,11 @@ static const struct
 	[OBS_NO_DATE_FORMAT] = {ERRCODE_INVALID_DATETIME_FORMAT, "date in an unknown format",
 							"Set job_date_format to the date format of the job that ran DSPJRN."},
 	[OBS_RECORD_SHORT] = {BAD_RECORD, NULL,
-						  "If only the last fields are missing, set short_records to 'null' to "
-						  "read them as NULL. Use match to leave out other types of record."},
+						  "Set short_records to 'null' to read missing fields as NULL, or use "
+						  "match to leave out other types of record."},
 	[OBS_RECORD_LONG] = {BAD_RECORD, NULL,
-						 "If the rest is filler, set record_length to the length of the longest "
-						 "record. Use match to leave out other types of record."},
+						 "Set record_length to the length of the longest record, or use match to "
+						 "leave out other types of record."},
 	[OBS_IMAGE_LENGTH] = {BAD_RECORD, NULL,
 						  "The file's layout has changed, or the table does not declare all of it. "
 						  "The option image_length is the record length of the journaled file."},

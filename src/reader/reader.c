@@ -204,8 +204,8 @@ rejected_in_this_pass(ObsReader *reader)
 }
 
 /* Raises the error, or counts one more bad record. */
-static void
-reject(ObsReader *reader, const ObsRecord *record, const ObsProblem *problem)
+void
+obs_reader_reject_record(ObsReader *reader, const ObsRecord *record, const ObsProblem *problem)
 {
 	const ObsOptions *options = &reader->layout->options;
 
@@ -233,7 +233,7 @@ obs_reader_reject(ObsReader *reader, const ObsRecord *record, const ObsProblem *
 	if (set_null && obs_field_refuses_null(problem->field))
 		obs_problem_report(ERROR, reader->layout, record, problem);
 	if (first)
-		reject(reader, record, problem);
+		obs_reader_reject_record(reader, record, problem);
 	return set_null;
 }
 
@@ -257,7 +257,7 @@ settle_cells(ObsReader *reader, Datum *values, bool *isnull)
 	if (reader->selection->shapes[index] == OBS_SHAPE_FAULTY &&
 		!obs_record_check(layout, &record, reader->need_image, &problem))
 	{
-		reject(reader, &record, &problem);
+		obs_reader_reject_record(reader, &record, &problem);
 		return false;
 	}
 

@@ -33,6 +33,9 @@ extern bool obs_reader_next(ObsReader *reader, Datum *values, bool *isnull);
 extern bool obs_reader_reject(ObsReader *reader, const ObsRecord *record, const ObsProblem *problem,
 							  bool first);
 
+extern void obs_reader_reject_record(ObsReader *reader, const ObsRecord *record,
+									 const ObsProblem *problem);
+
 /* Where the last row came from. Only its number, offset and file_name are set. */
 extern void obs_reader_position(const ObsReader *reader, ObsRecord *record);
 

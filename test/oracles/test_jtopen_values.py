@@ -13,7 +13,7 @@ from support.oracles import run_java
 pytestmark = pytest.mark.oracle
 
 SINGLE_BYTE = [37, 273, 277, 278, 280, 284, 285, 297, 500, 870, 871, 875, 1025, 1026, 1112, 1122,
-               *range(1140, 1150), 819, 850, 1252]
+               *range(1140, 1150), 819, 850, 1252, 1027, 833, 836, 28709, 13121, 13124, 62211]
 # At X'9A' ICU's own table has the Turkish lira sign instead ("uconv -f ibm-1026" shows it).
 JTOPEN_ONLY = {1026: "ª"}
 KANJI = "日本語東京大阪銀行口座残高株式会社あいうえおカキクケコ"
@@ -114,9 +114,49 @@ def test_single_byte_text(db, convert):
     ("C", 930, KANJI), ("C", 939, KANJI), ("C", 1399, KANJI), ("C", 5026, KANJI),
     ("C", 5035, KANJI), ("C", 933, HANGUL), ("C", 935, HANZI), ("C", 937, HANZI),
     ("C", 1208, "äßé€😀" + KANJI), ("graphic", 1200, "äßé€😀" + KANJI),
-    ("graphic", 13488, "äßé€" + KANJI),
+    ("graphic", 13488, "äßé€" + KANJI), ("graphic", 61952, "äßé€" + KANJI),
 ], ids=lambda value: value if isinstance(value, int) else "")
 def test_multibyte_text(db, convert, syntax, ccsid, alphabet):
     values = random_texts(random.Random(ccsid), alphabet + "ABCxyz019 ", 20)
     records = convert(("text", 100, ccsid, text) for text in values)
     assert read_back(db, records, "text", {"syntax": syntax, "ccsid": ccsid}) == values
+
+
+HEBREW = "".join(map(chr, range(0x5D0, 0x5EB)))
+# Without lam, whose ligature with alef JTOpen takes apart only where the field has a spare blank.
+ARABIC = "\u0627\u0628\u062a\u062c\u062d\u062f\u0631\u0639\u0641\u0642\u0643\u0645\u0646\u0648\u064a"
+
+
+def sentences(rng, letters):
+    def word():
+        right_to_left = "".join(rng.choices(letters, k=rng.randint(1, 5)))
+        return rng.choice([right_to_left] * 4 + [
+            f"({right_to_left})", f"{right_to_left},", f"{right_to_left}-{rng.randrange(99)}",
+            "IBM", "x.", str(rng.randrange(9999)), "12.50", "5%", "1/2"])
+
+    return [" ".join(word() for _ in range(rng.randint(1, 5))) for _ in range(5 * ROWS)]
+
+
+@pytest.mark.parametrize("ccsid, letters", [(424, HEBREW), (420, ARABIC)], ids=["424", "420"])
+def test_visual_text(db, convert, ccsid, letters):
+    """We read what JTOpen writes as JTOpen does, and JTOpen reads what we write."""
+    records = convert(("text", 50, ccsid, text) for text in sentences(random.Random(ccsid), letters))
+
+    def read_by_jtopen(stored):
+        return [text.decode().rstrip(" ")
+                for text in convert(("read-text", 50, ccsid, record) for record in stored)]
+
+    logical = read_by_jtopen(records)
+    options = {"syntax": "C", "ccsid": ccsid, "text_order": "visual"}
+    assert read_back(db, records, "text", options) == logical
+
+    path = db.folder / "ours"
+    db.execute(f"SELECT obs_version(); COPY t TO '{path}' (FORMAT obs, LAYOUT 't')")
+    ours = path.read_bytes()
+    assert read_by_jtopen(ours[at:at + 50] for at in range(0, len(ours), 50)) == logical
+
+
+def test_the_letters_of_62235(db, convert):
+    """JTOpen also turns this CCSID's right-to-left paragraphs round, which leaves a word alone."""
+    (record,) = convert([("text", len(HEBREW), 62235, HEBREW)])
+    assert read_back(db, [record], "text", {"syntax": "C", "ccsid": 62235}) == [HEBREW]

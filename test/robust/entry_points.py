@@ -22,6 +22,8 @@ from support.plans import PARALLEL
 READING = {
     "scan": "SELECT t::text FROM t",
     "parallel scan": f"{PARALLEL.replace('SET', 'SET LOCAL')}; SELECT t::text FROM t",
+    "parallel mode": f"{PARALLEL.replace('SET', 'SET LOCAL')}; SELECT t::text FROM t "
+                     "WHERE (SELECT count(*) FROM pg_catalog.pg_attribute) > 0",
     "ANALYZE": "ANALYZE t",
     "obs_check": "SELECT * FROM obs_check('t')",
     "obs_inspect": "SELECT * FROM obs_inspect('t', {number})",

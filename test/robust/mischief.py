@@ -9,18 +9,26 @@ from random import Random
 from typing import Any
 
 from support.database import Database, literal
-from support.legacy_bytes import binary, blocks, segments
+from support.legacy_bytes import binary, blocks, segments, text
 from support.outfile import Entry, every_form
 from support.random_fields import MAKERS, osb_date
 from support.writing import compress
 
 TYPES_SQL = """CREATE DOMAIN positive AS numeric NOT NULL CHECK (VALUE > 0);
                CREATE DOMAIN short AS varchar(3); CREATE DOMAIN counts AS int[];
-               CREATE TYPE mood AS ENUM ('x', 'a'); CREATE TYPE pair AS (a int, b text)"""
+               CREATE TYPE mood AS ENUM ('x', 'a'); CREATE TYPE pair AS (a int, b text);
+               CREATE FUNCTION is_digit(int) RETURNS boolean LANGUAGE plpgsql PARALLEL SAFE AS
+                 'BEGIN IF $1 > 9 THEN RAISE ''too large''; END IF; RETURN true; END';
+               CREATE DOMAIN digit AS int CHECK (is_digit(VALUE))"""
+# Types that are filled through their input functions, each with a good text and a bad one.
+WRITTEN = {"tsvector": ("a b", "'a"), "digit[]": ("{1,2}", "{10}"), "pair": ("(1,x)", "(1"),
+           "timestamptz": ("2024-02-29 10:00+01", "2023-02-29"), "int4range": ("[1,5)", "[5,1)"),
+           "interval day": ("30", "1.5"), "jsonb": ('{"a": 1}', "{"), "money": ("1.50", "1.005"),
+           "mood": ("a", "b"), "inet": ("10.0.0.1", "10.0.0.256"), "digit": ("7", "10")}
 TYPES = """smallint integer bigint numeric numeric(5,2) numeric(1000,500) numeric(1,0) real float8
     text varchar(1) char(7) char(100000) name "char" bytea boolean date time time(0) timestamp
     timestamp(2) timestamptz interval money uuid jsonb point bit(3) oid positive short counts mood
-    pair int[] text[] numeric(9,2)[] bytea[] date[] short[] boolean[]""".split()
+    pair int[] text[] numeric(9,2)[] bytea[] date[] short[] boolean[]""".split() + [*WRITTEN]
 
 SIZES = [*range(18), 31, 32, 33, 63, 64, 65, 255, 256, 32760, 32767, 65535, 65536, 2**20 - 1, 2**20,
          2**31 - 1, 2**31, -1]
@@ -33,7 +41,10 @@ COUNTS = ["1", "2", "3", "2,2", "2,1,2,1,2,1", "1000", "1048576", "1024,1024", "
 
 FIELD_OPTIONS: dict[str, Any] = {
     "ccsid": [37, 273, 290, 300, 367, 420, 819, 930, 937, 943, 954, 1200, 1202, 1208, 1232, 1252,
-              1388, 1392, 1399, 5054, 13488, 16684, 25546, 65535],
+              1388, 1392, 1399, 5054, 13488, 16684, 25546, 65535, 424, 1027, 61952, "windows-932"],
+    "decimal_point": ["period", "comma"], "blank_binary": ["value", "warn", "null", "error"],
+    "null_fill": ["blanks", "0x00,0xFF"], "first_year": [1000, 1950, 9900],
+    "text_order": ["stored", "visual"],
     "byte_order": ["big", "little"], "float_format": ["hex", "ieee"],
     "blank_decimal": ["error", "null", "zero"], "strict_decimals": BOOLEANS,
     "invalid_text": ["error", "replace"],
@@ -48,7 +59,7 @@ TABLE_OPTIONS: dict[str, Any] = {
     "odo": ["shift", "fixed"], "outfilfmt": [f"*TYPE{n}" for n in range(1, 6)],
     "entdtalen": JOURNAL_LENGTHS, "nullindlen": JOURNAL_LENGTHS, "image_length": SIZES,
     "job_date_format": ["*MDY", "*JUL"], "object": ["ACCOUNTS", "OTHER"], "library": ["BANK", "日"],
-    "member": ["ACCOUNTS", "MUCH_TOO_LONG_A_NAME"],
+    "member": ["ACCOUNTS", "MUCH_TOO_LONG_A_NAME"], "line_end": ["any", "lf", "crlf", "nl"],
 }
 COLUMN_OPTIONS: dict[str, Any] = {
     **FIELD_OPTIONS,
@@ -65,6 +76,7 @@ COLUMN_OPTIONS: dict[str, Any] = {
     "source": ["record_number", "record_offset", "file_name", "record_bytes", "joseqn", "jotstp",
                "joesd", "jonvi", "jojid", "entry_description", "omitted_columns"],
     "occurs": COUNTS, "stride": COUNTS, "depending_on": ["c0", "c1", "c2", "none"],
+    "length_from": ["c0", "c1", "c2", "none"],
 }
 NONSENSE = ["", " ", "*", ",", '"', "=", "0x", "-", "%s%n", "'; --", "\\", "\n", "é" * 3000]
 
@@ -83,10 +95,18 @@ class Table:
     data: bytes = b""
 
 
+def _written(random: Random) -> tuple[str, dict[str, Any], Any]:
+    """A maker for a type of WRITTEN. Now and then its field holds the bad text."""
+    type_name = random.choice(list(WRITTEN))
+    good, bad = WRITTEN[type_name]
+    return (type_name, {"syntax": "C", "length": 24},
+            lambda: (good, text(bad if random.random() < 0.05 else good, 24)))
+
+
 def _field(random: Random, format_name: str) -> tuple[str, dict[str, Any], Any]:
     """As a maker of random_fields, but now and then an array, whose count may be the key."""
     makers = [maker for maker in MAKERS if maker is not osb_date or format_name == "osb"]
-    type_name, options, draw = random.choice(makers)(random)
+    type_name, options, draw = random.choice([*makers, _written, _written])(random)
     if random.random() < 0.93:
         return type_name, options, draw
 
@@ -133,7 +153,7 @@ def sound_table(random: Random) -> Table:
         [("c0", "integer", {"syntax": "B", "length": 2}),
          *((f"c{n}", type_name, options) for n, (type_name, options, _) in enumerate(fields, 1))],
         {"format": format_name, "on_error": random.choice([None, None, "ignore", "set_null"])},
-        [[text for text, _ in row] for row in drawn],
+        [[value for value, _ in row] for row in drawn],
         [b"".join(data for _, data in row) for row in drawn])
     (_journal if format_name == "journal" else _framed)(random, table)
     if random.random() < 0.03:  # more than one buffer, and work for each worker

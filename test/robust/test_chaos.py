@@ -69,8 +69,9 @@ def check_agreement(db, results):
     if scan:
         shown = [row for (row,) in scan[:300]]
         assert db.column("SELECT unnest(%s::text[])::t::text", shown) == shown
-    assert (scan is None) == (results["parallel scan"] is None)
-    assert scan is None or sorted(scan) == sorted(results["parallel scan"])
+    for other in (results["parallel scan"], results["parallel mode"]):
+        assert (scan is None) == (other is None)
+        assert scan is None or sorted(scan) == sorted(other)
     assert scan is not None or results["obs_check"] != [], "obs_check missed what stops a scan"
 
 
@@ -102,7 +103,7 @@ def test_memory_does_not_grow(db):
         for name, case in [*cases.items()] * rounds:
             db.execute(f"SET search_path = {name}, public")
             for entry, statement, stdin in case:
-                if entry != "parallel scan":  # the workers' memory ends with them
+                if not entry.startswith("parallel"):  # the workers' memory ends with them
                     db.execute("BEGIN")
                     watch.run(entry, statement, stdin)
                     db.execute("ROLLBACK")

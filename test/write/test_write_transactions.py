@@ -104,7 +104,8 @@ def test_copy_to_a_file_is_done_when_it_ends(db, path):
                                      {"record_format": "rdw", "filename": "ft.zst"}])
 def test_savepoints_against_a_model(db, options):
     random = Random(4)
-    db.table("ft", NUMBER, b"", writable=True, **options)
+    db.table("ft", NUMBER, writable=True, **options)
+    db.execute("TRUNCATE ft")
     other, committed = db.connect(), []
     for _ in range(15):
         rows, saved = list(committed), []

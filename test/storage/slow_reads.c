@@ -1,0 +1,35 @@
+/*
+ * slow_reads.c
+ *		Preloaded into a server, this makes its files on slow storage: while a file's name with
+ *		".hold" added exists, a read from past the file's start waits, and heeds no signal.
+ */
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+static int
+is_held(int fd)
+{
+	char link[32];
+	char path[PATH_MAX + sizeof(".hold")];
+
+	snprintf(link, sizeof(link), "/proc/self/fd/%d", fd);
+
+	ssize_t length = readlink(link, path, PATH_MAX);
+
+	if (length < 0)
+		return 0;
+	memcpy(path + length, ".hold", sizeof(".hold"));
+	return access(path, F_OK) == 0;
+}
+
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): glibc's are reserved */
+ssize_t
+pread(int fd, void *buffer, size_t size, off_t offset)
+{
+	while (offset > 0 && size > 1 && is_held(fd))
+		usleep(10000);
+	return syscall(SYS_pread64, fd, buffer, size, offset);
+}
