@@ -34,7 +34,8 @@ def cluster(shared_cluster):
         log.seek(0, os.SEEK_END)
         yield shared_cluster
         written = log.read()
-    assert not TROUBLE.search(written), written[-8000:]
+    trouble = TROUBLE.search(written)
+    assert not trouble, written[max(trouble.start() - 3000, 0):trouble.end() + 5000]
 
 
 @pytest.fixture

@@ -365,6 +365,9 @@ encode_null(const ObsFieldEncoder *encoder)
 	uint8 *bytes = palloc0(field->length);
 	ObsRefusal refusal = OBS_WRITTEN;
 
+	/* Trying blanks on an input function would raise an error. */
+	if (first == NULL && field->type.class == OBS_TYPE_OTHER)
+		return NULL;
 	if (first == NULL && field->syntax->family == OBS_FAMILY_TEXT)
 		refusal = put_text(encoder, "", 0, bytes);
 	else if (first == NULL)
