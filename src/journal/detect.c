@@ -2,8 +2,13 @@
  * detect.c
  *		Finds an outfile's record length from where its headers repeat.
  *
+ * Each possible length ("stride") is tried on a sample from the start of the file, shortest first.
+ * It fits if every record then begins with a valid header.
+ *
  * Two mistakes would be silent. Too short a stride takes a header-like run in an entry's data for
- * an entry; a multiple of the right one drops entries. The entries' own lengths guard against both.
+ * an entry; a multiple of the right one drops entries. The entries' own lengths guard against both:
+ * a stride is preferred if the longest entry just fills it, and refused if a header lies past the
+ * end of an entry's data.
  */
 #include "journal/detect.h"
 #include "journal/entry.h"
@@ -110,8 +115,10 @@ find_stride(const Search *search)
 {
 	const ObsSample *sample = search->sample;
 	int64_t total = obs_sample_total(sample);
-	int cutting = 0; /* fits, but is too short for an entry: right unless a longer one is exact */
-	int ragged = 0;	 /* fits but for the file's size, which the scan then complains of */
+
+	/* Two fallbacks, for when no stride fits exactly: each is the first of its kind. */
+	int cutting = 0; /* has valid headers, but is shorter than some entry */
+	int ragged = 0;	 /* does not divide the file's size; the scan then reports a cut file */
 
 	for (int stride = search->shortest;
 		 stride <= search->longest && (size_t) stride <= sample->length; stride++)
@@ -136,8 +143,9 @@ find_stride(const Search *search)
 }
 
 /*
- * True if the two bytes at "offset" hold JOENTL's length of the data in every record, and are no
- * field of the data: they come before it, or what they count runs past its end.
+ * True if, in every record, the two bytes at "offset" hold the data's length as JOENTL gives it. A
+ * field of a fixed JOESD could do so by chance. So in some record the bytes must also lie before
+ * that JOESD, or count something other than padding past the point where its data would end.
  */
 static bool
 is_length_prefix(const Search *search, int stride, int offset)

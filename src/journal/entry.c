@@ -2,7 +2,13 @@
  * entry.c
  *		Checks a record's header, and finds what the entry carries.
  *
- * Only characters that every EBCDIC code page has in the same place are looked at.
+ * Nothing in an outfile states its TYPE or record length, so wrong options show only as a header
+ * that is not valid. The check covers the leading numbers, the code and type, the time and two
+ * flags. Then the lengths of the data and of the null indicators are worked out.
+ *
+ * Every record of every scan passes through here, so digits are tested sixteen bytes at a time, and
+ * the code is inlined once for each TYPE. Only characters that every EBCDIC code page has in the
+ * same place are looked at.
  */
 #include <string.h>
 
@@ -14,7 +20,7 @@
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 #define TYPE(first, second) ((first) << 8 | (second))
 
-/* The few fields that every record needs; header.c has them all. */
+/* The header's length, and the offsets of the few fields needed here; header.c has them all. */
 typedef struct Places
 {
 	int length;
@@ -32,11 +38,13 @@ static const Places places[OBS_JOURNAL_TYPES] = {
 #define NONE_16 "????????????????"
 #define NONE_64 NONE_16 NONE_16 NONE_16 NONE_16
 
-/* Capital letters and digits */
+/* EBCDIC capital letters and digits in ASCII, and '?' for every other byte */
 static const char to_ascii[] = NONE_64 NONE_64 NONE_64 "?ABCDEFGHI??????"
 													   "?JKLMNOPQR??????"
 													   "??STUVWXYZ??????"
 													   "0123456789??????";
+
+_Static_assert(sizeof to_ascii == 256 + 1, "to_ascii is indexed by any byte");
 
 static inline uint64_t
 load_word(const void *bytes)
@@ -47,11 +55,14 @@ load_word(const void *bytes)
 	return word;
 }
 
-/* The compiler makes vector instructions of these where there are any. */
+/* GCC's vector types: SIMD instructions where the machine has them, and plain code elsewhere. */
 typedef uint8_t Sixteen __attribute__((vector_size(16)));
 typedef uint64_t TwoWords __attribute__((vector_size(16)));
 
-/* In a pattern, ZERO stands for any digit, 0 for any byte, and the rest for themselves. */
+/*
+ * Tests sixteen bytes against a pattern, in which ZERO stands for any digit, 0 for any byte, and
+ * the rest for themselves. Each byte may exceed the pattern's by a range: 9, 255 or 0 respectively.
+ */
 static inline bool
 matches(const uint8_t *bytes, Sixteen pattern)
 {
@@ -103,7 +114,7 @@ is_time(const uint8_t *bytes)
 	return matches(bytes, (Sixteen){D4, D2}) || is_count(bytes, 6);
 }
 
-/* JOENTL and JOSEQN */
+/* True if JOENTL and JOSEQN are numbers. The common case, all unsigned digits, is tried first. */
 static ALWAYS_INLINE bool
 has_numbers(int type, const uint8_t *record)
 {
@@ -115,6 +126,7 @@ has_numbers(int type, const uint8_t *record)
 		   (plain || (is_count(record, 5) && matches(record + 5, (Sixteen){D4})));
 }
 
+/* True of a blank or X'00', which is what a field holds when the journal does not collect it. */
 static inline bool
 is_unset(uint8_t byte)
 {
@@ -238,6 +250,11 @@ prefix_before(const uint8_t *field)
 	return field[-2] << 8 | field[-1];
 }
 
+/*
+ * Works out how much data the entry had, and how much the record keeps. In TYPE1 and 2 JOENTL
+ * tells. In the others only a varying JOESD does, and one that is full may have been cut. False if
+ * its length prefix is too large.
+ */
 static ALWAYS_INLINE bool
 measure_data(int type, const ObsJournalGeometry *geometry, const uint8_t *record, int length,
 			 ObsJournalEntry *entry)
@@ -269,6 +286,7 @@ measure_data(int type, const ObsJournalGeometry *geometry, const uint8_t *record
 	return true;
 }
 
+/* Counts the null indicators without their padding. False if their length prefix is too large. */
 static ALWAYS_INLINE bool
 count_indicators(const ObsJournalGeometry *geometry, const uint8_t *record, ObsJournalEntry *entry)
 {
@@ -333,7 +351,7 @@ bool
 obs_journal_entry_read(const ObsJournalGeometry *geometry, const uint8_t *record, int length,
 					   ObsJournalEntry *entry)
 {
-	/* A copy for each TYPE has its offsets as constants. */
+	/* Each case inlines its own copy, in which that TYPE's offsets are constants. */
 	switch (geometry->type)
 	{
 		case 1:

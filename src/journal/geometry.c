@@ -1,6 +1,12 @@
 /*
  * geometry.c
  *		DSPJRN's ENTDTALEN and NULLINDLEN, and the record that they make.
+ *
+ * A record is the header, the null indicators (JONVI, from TYPE3 on) and the entry's data (JOESD).
+ * Each of the last two is either fixed, or varying with a 2-byte length before it, and takes its
+ * full width either way. The two parameters are parsed as they were typed on the command. With the
+ * TYPE they give each part's offset, and the record's length unless ENTDTALEN is *CALC; detect.c
+ * then finds that in the file.
  */
 #include <stdio.h>
 #include <string.h>

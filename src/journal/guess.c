@@ -4,6 +4,10 @@
  *
  * The headers give the TYPE and the record length. Where JONVI ends and JOESD begins is written
  * nowhere, and has to be judged from padding and from what looks like a length prefix.
+ *
+ * First the indicators and their padding put bounds on the length of JONVI. Each length within them
+ * is then tried with a varying JOESD, whose prefix JOENTL can confirm. Only such a guess is called
+ * likely. A fixed JOESD leaves no mark, so a guess at one says what to check.
  */
 #include <inttypes.h>
 
@@ -35,6 +39,7 @@ typedef struct Indicators
 	int most;	/* unless the unused part of a varying one holds junk */
 } Indicators;
 
+/* What the sample says to a guess at the place of JOESD's length prefix */
 typedef enum Support
 {
 	CONTRADICTED,
@@ -267,7 +272,7 @@ guess_parts(const Outfile *file, ObsGuesses *guesses)
 		return;
 	}
 
-	/* A fixed JONVI begins with an indicator or a blank, which is too much for a prefix. */
+	/* A fixed JONVI begins with an indicator or a blank, which as a prefix is too long a length. */
 	if (!bound_indicators(file, true, &bounds) && !bound_indicators(file, false, &bounds))
 		return;
 

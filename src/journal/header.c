@@ -1,13 +1,17 @@
 /*
  * header.c
  *		The table of header fields.
+ *
+ * Each row gives a field's offset in TYPE1 to TYPE5. A field whose length differs between TYPEs has
+ * a row for each length. Layouts, the importer and the replay all find fields here, by name or by
+ * index.
  */
 #include <string.h>
 
 #include "journal/geometry.h"
 #include "journal/header.h"
 
-#define NO (-1)
+#define NO (-1) /* the TYPE does not have the field */
 
 typedef struct Row
 {
