@@ -1,6 +1,9 @@
 /*
  * description.c
  *		Journal codes and entry types in words.
+ *
+ * The table is searched from the top. The known types come first, and then a row for each code that
+ * takes its other types. What an entry does to a replay is in replay/action.c.
  */
 #include "journal/entry.h"
 
@@ -49,6 +52,14 @@ static const Description descriptions[] = {
 	{'F', "CE", "end of data changed"},
 	{'F', "IT", "identity value set"},
 	{'F', "MC", "member created"},
+	{'F', "CH", "file of the member changed"},
+	{'F', "SS", "save-while-active of the member started"},
+	{'F', "DE", "count of deleted records"},
+	{'F', "JP", "journaling of an access path started"},
+	{'F', "EP", "journaling of an access path ended"},
+	{'F', "FD", "member forced to disk"},
+	{'F', "JC", "journaling attribute of the member changed"},
+	{'F', "IU", "member in use at an abnormal end"},
 	{'D', "CG", "file changed"},
 	{'D', "DZ", "file restored"},
 	{'D', "DT", "file deleted"},
@@ -65,6 +76,13 @@ static const Description descriptions[] = {
 	{'D', "TD", "trigger removed"},
 	{'D', "GT", "authority granted"},
 	{'D', "RV", "authority revoked"},
+	{'D', "DW", "save-while-active of the file started"},
+	{'D', "LF", "logical file tied to the file"},
+	{'D', "JC", "journaling attribute of the file changed"},
+	{'D', "ZB", "attribute of the file changed"},
+	{'D', "OW", "owner of the file changed"},
+	{'D', "TG", "trigger changed"},
+	{'D', "ID", "file in use at an abnormal end"},
 	{'J', "PR", "previous receiver"},
 	{'J', "NR", "next receiver"},
 	{'J', "IN", "IPL after a normal end"},

@@ -2,8 +2,15 @@
  * apply.c
  *		obs_journal_apply and obs_journal_remove.
  *
- * An export becomes changes (timeline.h), these become edits (edit.h), which are put in order
- * (fold.h) and made (writer.h). Any stop is an error, so the caller's transaction undoes the rest.
+ * A replay has four stages, each finished before the next begins:
+ *
+ * 1. timeline.c reads the export, and finds the changes that take effect in the window.
+ * 2. edit.c decodes each change into an edit: the row to find in the target, and the row to
+ *    write. For obs_journal_remove the two are swapped.
+ * 3. fold.c joins edits to one row where there are many, and puts the edits in order.
+ * 4. writer.c checks each edit against the target, and makes it.
+ *
+ * Any stop is an error, so the caller's transaction undoes whatever was written.
  */
 #include "postgres.h"
 
@@ -27,37 +34,41 @@ typedef struct Replay
 	ObsRowCounts counts;
 } Replay;
 
-/* "first" is the first change of the replay, or all zero before that. */
+/* Raises the error for a change that cannot be applied. */
 static void
-check_change(const ObsChange *change, ObsChange *first)
+check_change(const ObsChange *change)
 {
 	if (change->stop == OBS_STOP_NO_CYCLE_START)
 		obs_replay_stop(&change->entry.id, change->stop,
 						psprintf("Its cycle starts at entry " UINT64_FORMAT ".", change->cycle));
-	if (change->action == OBS_ACTION_STOP)
+	if (change->stop != OBS_STOP_NONE)
 		obs_replay_stop(&change->entry.id, change->stop, NULL);
-
-	if (first->action == OBS_ACTION_NONE)
-		*first = *change;
-	if (memcmp(first->names, change->names, OBS_NAMES_LENGTH) != 0)
-		obs_replay_stop(&change->entry.id, OBS_STOP_SECOND_MEMBER,
-						psprintf("The first is that of %s.", obs_entry_name(&first->entry.id)));
 }
 
+/* Gives the fold an edit for each change. Each is decoded in a context that is then reset. */
 static void
 collect_edits(ObsTimeline *timeline, ObsExport *export, const ObsTarget *target, ObsFold *fold)
 {
+	ObsMembers *members = obs_members_begin(target, timeline);
 	MemoryContext scratch =
 		AllocSetContextCreate(CurrentMemoryContext, "journal change", ALLOCSET_DEFAULT_SIZES);
 	MemoryContext caller = MemoryContextSwitchTo(scratch);
 	bool undo = timeline->window.backward;
-	ObsChange first = {0};
 	ObsChange change;
 
 	while (obs_timeline_next(timeline, &change))
 	{
-		check_change(&change, &first);
-		obs_fold_add(fold, obs_edit_from_change(target, export, &change, undo), undo);
+		check_change(&change);
+
+		/* Rolled-back rows have entries that undo them, but a clear has none. */
+		if (change.action == OBS_ACTION_CLEAR_FILE && change.rolled_back)
+			continue;
+
+		ObsMember *member = obs_members_find(members, &change);
+		ObsEdit *edit = obs_edit_from_change(target, export, &change, undo);
+
+		edit->member = member;
+		obs_fold_add(fold, edit, undo);
 		MemoryContextReset(scratch);
 	}
 	MemoryContextSwitchTo(caller);
@@ -124,7 +135,10 @@ key_names(ArrayType *array)
 	return key;
 }
 
-/* In both functions the key is followed by rrn_column and a position. */
+/*
+ * Reads the arguments that the two functions share. "key" and "time" are the numbers of those
+ * arguments; in both functions the key is followed by rrn_column and a position.
+ */
 static void
 read_arguments(FunctionCallInfo fcinfo, Replay *replay, int key, int time)
 {

@@ -1,6 +1,11 @@
 /*
  * changes.c
  *		obs_journal_changes: a row for each change, with both images.
+ *
+ * The changes come from the same timeline as a replay's, with the whole export as its window.
+ * Nothing is applied, so an entry that would stop a replay is just another row. Each image is
+ * decoded into the journal table's own row type. Whether an update changed a column is judged from
+ * the stored bytes (images.c).
  */
 #include "postgres.h"
 
@@ -8,13 +13,14 @@
 #include "catalog/pg_type.h"
 #include "funcapi.h"
 #include "utils/builtins.h"
-#include "utils/datum.h"
 #include "utils/lsyscache.h"
 #include "utils/timestamp.h"
 #include "utils/typcache.h"
 
+#include "replay/images.h"
 #include "replay/timeline.h"
 
+/* The function's result columns, in the order of its declaration in SQL */
 typedef enum Column
 {
 	OPERATION,
@@ -84,7 +90,8 @@ operation(const ObsChange *change)
 			return obs_change_is_paired(change) ? "update" : "insert";
 		case OBS_ACTION_DELETE:
 			return "delete";
-		case OBS_ACTION_CLEAR:
+		case OBS_ACTION_CLEAR_MEMBER:
+		case OBS_ACTION_CLEAR_FILE:
 			return "truncate";
 		default:
 			return "other";
@@ -147,18 +154,10 @@ set_image(Listing *listing, Column column, const Image *image)
 			HeapTupleGetDatum(heap_form_tuple(listing->row_type, image->values, image->isnull)));
 }
 
-static bool
-same_value(const Listing *listing, const Image *a, const Image *b, int column)
-{
-	Form_pg_attribute attribute = TupleDescAttr(listing->row_type, column);
-
-	if (a->isnull[column] || b->isnull[column])
-		return a->isnull[column] == b->isnull[column];
-	return datum_image_eq(a->values[column], b->values[column], attribute->attbyval,
-						  attribute->attlen);
-}
-
-/* Lists what an update changed, and gives a field that *FLDBDY left out its old value. */
+/*
+ * Lists what an update changed, and gives a field that *FLDBDY left out its old value. "before" may
+ * be NULL. With no image columns nothing is known, so changed_columns stays NULL.
+ */
 static void
 compare_images(Listing *listing, const Image *before, Image *after)
 {
@@ -166,6 +165,8 @@ compare_images(Listing *listing, const Image *before, Image *after)
 	Datum *names = palloc(layout->nfields * sizeof(Datum));
 	int count = 0;
 
+	if (layout->image_length == 0)
+		return;
 	for (int i = 0; i < layout->nfields; i++)
 	{
 		const ObsField *field = &layout->fields[i];
@@ -177,9 +178,12 @@ compare_images(Listing *listing, const Image *before, Image *after)
 
 		if (!obs_record_omits(layout, &after->record, field))
 		{
-			if (!has_old || !same_value(listing, before, after, field->column))
+			if (!has_old || obs_images_differ(layout, field, &before->record, &after->record))
 				names[count++] = CStringGetTextDatum(field->name);
 		}
+		else if (obs_images_hide_value(layout, field, before ? &before->record : NULL,
+									   &after->record))
+			names[count++] = CStringGetTextDatum(field->name);
 		else if (has_old)
 		{
 			after->values[field->column] = before->values[field->column];
@@ -190,6 +194,7 @@ compare_images(Listing *listing, const Image *before, Image *after)
 		PointerGetDatum(construct_array(names, count, TEXTOID, -1, false, TYPALIGN_INT)));
 }
 
+/* Fills in the listing's row for one change, in the current memory context. */
 static void
 describe(Listing *listing, const ObsChange *change)
 {
@@ -250,6 +255,7 @@ begin_result(FunctionCallInfo fcinfo)
 	MemoryContext caller = MemoryContextSwitchTo(result->econtext->ecxt_per_query_memory);
 
 	get_call_result_type(fcinfo, NULL, &result->setDesc);
+	Assert(result->setDesc->natts == NCOLUMNS);
 	result->returnMode = SFRM_Materialize;
 	result->setResult = tuplestore_begin_heap(result->allowedModes & SFRM_Materialize_Random, false,
 											  obs_sorter_memory());
@@ -263,7 +269,8 @@ Datum
 obs_journal_changes(PG_FUNCTION_ARGS)
 {
 	Listing listing = {0};
-	ObsTimeline timeline = {.committed_only = PG_ARGISNULL(1) || PG_GETARG_BOOL(1)};
+	ObsTimeline timeline = {.committed_only = PG_ARGISNULL(1) || PG_GETARG_BOOL(1),
+							.only_lists = true};
 	ObsChange change;
 
 	open_listing(&listing, get_fn_expr_argtype(fcinfo->flinfo, 0));

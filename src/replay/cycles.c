@@ -2,8 +2,17 @@
  * cycles.c
  *		Gives each change the fate of its transaction: committed, rolled back or still open.
  *
- * A cycle's entries are read newest first, so its fate is known before its changes come. Its id can
+ * Entries are sorted by commit cycle, and a cycle's entries are read newest first, so that its end
+ * is known before its changes come. The id of a cycle is the sequence number of its start, and can
  * be used again after a sequence reset: a start or an end divides one use from the next.
+ *
+ * A change takes effect at its commit, which decides whether it is in the window, but keeps its own
+ * place in the order of changes. The start of the oldest open cycle is where the next export must
+ * begin.
+ *
+ * A rollback writes an entry for each row that it restores, so a rollback to a savepoint needs no
+ * care: those entries are applied with the rest. The exception is a TRUNCATE or fast DELETE, whose
+ * rows come back with no entries.
  */
 #include "postgres.h"
 
@@ -15,7 +24,10 @@ typedef struct Cycle
 {
 	uint64 id;	   /* 0 between cycles */
 	ObsChange end; /* its action is OBS_ACTION_NONE if the cycle is open */
+
+	/* Of the entries read so far, which are those later in the cycle */
 	bool has_changes;
+	bool has_savepoint_rollback;
 } Cycle;
 
 ObsSorter *
@@ -32,15 +44,34 @@ obs_cycles_add(ObsSorter *cycles, const ObsChange *change)
 	obs_sorter_put(cycles, keys, change, sizeof(ObsChange));
 }
 
+/* True of a change to rows that comes after a TRUNCATE or fast DELETE in the export. */
+static bool
+follows_file_clear(const ObsTimeline *timeline, const ObsChange *change)
+{
+	return timeline->first_file_clear != 0 &&
+		   change->entry.id.number > timeline->first_file_clear &&
+		   (obs_action_is_row(change->action) || obs_action_is_clear(change->action));
+}
+
+/*
+ * Passes a change to the last sort if record "at", where it takes effect, is in the window.
+ *
+ * The job that has cleared a file can write to it outside the transaction before it commits. An
+ * earlier replay may have applied such a change while the clear was held back, and the clear would
+ * now wipe it out. So it is passed on too, for obs_timeline_next to repeat after the clear.
+ */
 static void
 take_effect(ObsTimeline *timeline, const ObsChange *change, int64 at)
 {
 	Datum key = Int64GetDatum(change->entry.id.number);
+	ObsChange placed = *change;
 
-	if (!obs_window_skips(&timeline->window, at))
-		obs_sorter_put(timeline->changes, &key, change, sizeof(ObsChange));
+	placed.before_window = obs_window_skips(&timeline->window, at);
+	if (!placed.before_window || follows_file_clear(timeline, change))
+		obs_sorter_put(timeline->changes, &key, &placed, sizeof(ObsChange));
 }
 
+/* Moves the start of the next export back to this record, unless it is already earlier. */
 static void
 restart_from(ObsTimeline *timeline, int64 number, uint64 sequence)
 {
@@ -65,6 +96,28 @@ obs_cycles_settle_alone(const ObsChange *change, ObsTimeline *timeline)
 		take_effect(timeline, change, change->entry.id.number);
 }
 
+/*
+ * A TRUNCATE or fast DELETE cannot be undone from the journal, so it is applied only if it is known
+ * to have lasted, even with committed_only off.
+ */
+static void
+judge_file_clear(const Cycle *cycle, ObsChange *clear)
+{
+	if (cycle->end.action == OBS_ACTION_NONE)
+		clear->stop = OBS_STOP_CLEAR_OPEN;
+	else if (cycle->end.action == OBS_ACTION_ROLLBACK)
+	{
+		/* The clear can be passed over, unless later changes expect to find the file empty. */
+		if (cycle->has_changes)
+			clear->stop = OBS_STOP_CLEAR_ROLLED_BACK;
+	}
+	else if (cycle->has_savepoint_rollback)
+	{
+		clear->action = OBS_ACTION_STOP;
+		clear->stop = OBS_STOP_CLEAR_IN_DOUBT;
+	}
+}
+
 static void
 settle_change(ObsTimeline *timeline, const Cycle *cycle, ObsChange *change)
 {
@@ -73,6 +126,9 @@ settle_change(ObsTimeline *timeline, const Cycle *cycle, ObsChange *change)
 
 	if (committed)
 		change->commit_sequence = cycle->end.entry.id.sequence;
+	change->rolled_back = !committed && !open;
+	if (change->action == OBS_ACTION_CLEAR_FILE)
+		judge_file_clear(cycle, change);
 	if (!open && obs_action_is_before(change->action))
 	{
 		change->action = OBS_ACTION_STOP;
@@ -95,8 +151,9 @@ report_incomplete(ObsTimeline *timeline, Cycle *cycle)
 	bool continues = timeline->window.position != NULL && !timeline->window.backward;
 
 	/*
-	 * If no change shows, the cycle may well be another file's. But an export that continues from a
-	 * position should have begun at restart_sequence, which every open cycle follows.
+	 * A cycle with no change in the export may well be another file's, and only gets a warning. But
+	 * an export that continues from a position should have begun at restart_sequence, which is no
+	 * later than the start of any cycle that was open then.
 	 */
 	if (committed && (cycle->has_changes || continues))
 	{
@@ -109,7 +166,7 @@ report_incomplete(ObsTimeline *timeline, Cycle *cycle)
 		timeline->unseen_cycle = cycle->id;
 }
 
-/* "start" is NULL if the export does not hold it. */
+/* Called once all of a cycle has been read. "start" is NULL if the export lacks its C SC. */
 static void
 finish_cycle(ObsTimeline *timeline, Cycle *cycle, const ObsEntryId *start)
 {
@@ -135,6 +192,13 @@ obs_cycles_settle(ObsSorter *cycles, ObsTimeline *timeline)
 	{
 		bool ends = change.action == OBS_ACTION_COMMIT || change.action == OBS_ACTION_ROLLBACK;
 
+		Assert(change.cycle != 0);
+		if (change.action == OBS_ACTION_ROLLBACK_TO_SAVEPOINT)
+		{
+			/* It matters only in a committed cycle, whose end has been read already. */
+			cycle.has_savepoint_rollback |= change.cycle == cycle.id;
+			continue;
+		}
 		if (ends || change.cycle != cycle.id)
 			finish_cycle(timeline, &cycle, NULL);
 		cycle.id = change.cycle;
@@ -145,8 +209,8 @@ obs_cycles_settle(ObsSorter *cycles, ObsTimeline *timeline)
 			finish_cycle(timeline, &cycle, &change.entry.id);
 		else
 		{
-			cycle.has_changes = true;
 			settle_change(timeline, &cycle, &change);
+			cycle.has_changes = true;
 		}
 	}
 	finish_cycle(timeline, &cycle, NULL);

@@ -9,7 +9,7 @@
 
 extern ObsSorter *obs_cycles_begin(void);
 
-/* Takes the start, the end or a change of a cycle, in any order. */
+/* Takes a change in a cycle, or one of the cycle's entries of code C, in any order. */
 extern void obs_cycles_add(ObsSorter *cycles, const ObsChange *change);
 
 /* Passes to timeline->changes those that take effect in the window, and ends the sorter. */

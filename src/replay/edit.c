@@ -1,6 +1,11 @@
 /*
  * edit.c
  *		A change, or its undoing, in the target's terms: what must be found, and what to write.
+ *
+ * Each image is decoded into a row of cells, one for each column that the journal fills. A cell can
+ * be unknown: a minimized image leaves out the fields that did not change, and a file that is
+ * journaled with after-images only gives no old values. An unknown cell is not compared, and keeps
+ * the value that the target has. To undo a change, its two rows are swapped.
  */
 #include "postgres.h"
 
@@ -12,6 +17,7 @@
 
 #include "reader/problem.h"
 #include "replay/edit.h"
+#include "replay/images.h"
 
 static void
 stop_at_column(const ObsEntryId *entry, ObsStop stop, const ObsTargetColumn *column)
@@ -76,7 +82,41 @@ new_row(const ObsTarget *target, const ObsChange *change)
 	return row;
 }
 
-/* NULL if the entry has no image. */
+/*
+ * Fills in the member columns, for a clear or for a change that has no before-image. A clear of the
+ * whole file leaves jombr unknown, unless the journal table is for one member: the rows of the
+ * others are then other replays' to clear.
+ */
+static void
+read_member(const ObsTarget *target, ObsExport *export, const ObsChange *change, ObsCell *row)
+{
+	bool is_clear = obs_action_is_clear(change->action);
+	bool every_member =
+		change->action == OBS_ACTION_CLEAR_FILE && export->layout->options.member == NULL;
+	ObsRecord record;
+
+	obs_export_fetch(export, &change->entry, &record);
+	if (is_clear)
+		obs_export_fill_names(export, &record);
+	for (int i = 0; i < target->ncolumns; i++)
+	{
+		const ObsTargetColumn *column = &target->columns[i];
+
+		if (column->member_part == OBS_MEMBER_NONE || (!is_clear && !column->in_key) ||
+			(column->member_part == OBS_MEMBER_JOMBR && every_member))
+			continue;
+		row[i].value = obs_export_field(export, &record, column->field, &row[i].isnull);
+		row[i].known = true;
+
+		bool unnamed = column->member_part != OBS_MEMBER_CONSTANT &&
+					   !obs_name_is_set(record.data + column->field->offset);
+
+		if (is_clear && (unnamed || row[i].isnull))
+			stop_at_column(&change->entry.id, OBS_STOP_NO_MEMBER, column);
+	}
+}
+
+/* Decodes an entry's image, with the header fields that the target takes. NULL if it has none. */
 static ObsCell *
 read_row(const ObsTarget *target, ObsExport *export, const ObsChange *change,
 		 const ObsKeptEntry *entry)
@@ -111,6 +151,28 @@ read_row(const ObsTarget *target, ObsExport *export, const ObsChange *change,
 	return row;
 }
 
+/* A column that a minimized update leaves out keeps its value, so that must be safe to assume. */
+static void
+check_omitted(const ObsTarget *target, ObsExport *export, const ObsChange *change,
+			  const ObsCell *row)
+{
+	bool paired = obs_change_is_paired(change);
+	ObsRecord before;
+	ObsRecord after;
+
+	obs_export_fetch(export, &change->entry, &after);
+	if (paired)
+		obs_export_fetch(export, &change->before, &before);
+	for (int i = 0; i < target->ncolumns; i++)
+	{
+		const ObsTargetColumn *column = &target->columns[i];
+
+		if (!row[i].known &&
+			obs_images_hide_value(export->layout, column->field, paired ? &before : NULL, &after))
+			stop_at_column(&change->entry.id, OBS_STOP_NO_VALUE, column);
+	}
+}
+
 /* Reads the images as the journal has them. Only a delete has no "after". */
 static void
 read_images(const ObsTarget *target, ObsExport *export, const ObsChange *change, ObsEdit *edit)
@@ -129,6 +191,8 @@ read_images(const ObsTarget *target, ObsExport *export, const ObsChange *change,
 
 	if (obs_change_is_paired(change))
 		edit->before = read_row(target, export, change, &change->before);
+	if (obs_row_lacks(target, image))
+		check_omitted(target, export, change, image);
 	if (change->action == OBS_ACTION_INSERT)
 		edit->kind = OBS_EDIT_INSERT;
 	else if (change->action == OBS_ACTION_RESTORE && !obs_change_is_paired(change))
@@ -137,6 +201,7 @@ read_images(const ObsTarget *target, ObsExport *export, const ObsChange *change,
 		edit->kind = OBS_EDIT_UPDATE;
 }
 
+/* Turns an edit into its undoing, which needs the old value of every column that it changed. */
 static void
 reverse(const ObsTarget *target, ObsEdit *edit)
 {
@@ -177,13 +242,16 @@ obs_edit_from_change(const ObsTarget *target, ObsExport *export, const ObsChange
 
 	*edit = (ObsEdit){
 		.kind = OBS_EDIT_CLEAR, .count = 1, .first = change->entry.id, .last = change->entry.id};
-	if (change->action == OBS_ACTION_CLEAR)
+	if (obs_action_is_clear(change->action))
 	{
 		if (undo)
 			obs_replay_stop(&edit->first, OBS_STOP_CLEAR_REMOVED, NULL);
+		edit->before = palloc0(target->ncolumns * sizeof(ObsCell));
+		read_member(target, export, change, edit->before);
 		return edit;
 	}
 
+	Assert(obs_action_is_row(change->action));
 	read_images(target, export, change, edit);
 	if (edit->before == NULL && (edit->kind == OBS_EDIT_UPDATE || edit->kind == OBS_EDIT_DELETE))
 	{
@@ -191,6 +259,8 @@ obs_edit_from_change(const ObsTarget *target, ObsExport *export, const ObsChange
 		if (undo || !target->by_rrn)
 			obs_replay_stop(&edit->first, OBS_STOP_NO_BEFORE_IMAGE, NULL);
 		edit->before = new_row(target, change);
+		if (target->nkeys > 1)
+			read_member(target, export, change, edit->before);
 	}
 	if (edit->kind == OBS_EDIT_UPDATE)
 		obs_row_complete(target, edit->after, edit->before);
@@ -249,7 +319,7 @@ obs_edit_pack(const ObsTarget *target, const ObsEdit *edit, size_t *size)
 {
 	StringInfoData bytes;
 
-	/* The packed pointers say only which rows follow. */
+	/* Of the two row pointers in the copy, unpacking only looks at whether they are NULL. */
 	initStringInfo(&bytes);
 	appendBinaryStringInfo(&bytes, (const char *) edit, sizeof(ObsEdit));
 	pack_row(target, edit->before, &bytes);

@@ -5,8 +5,8 @@
 #ifndef OBS_REPLAY_EDIT_H
 #define OBS_REPLAY_EDIT_H
 
+#include "replay/members.h"
 #include "replay/row.h"
-#include "replay/timeline.h"
 
 typedef enum ObsEditKind
 {
@@ -24,13 +24,17 @@ typedef enum ObsEditKind
 typedef struct ObsEdit
 {
 	ObsEditKind kind;
+	ObsMember *member;
 	int64 step;	  /* edits are made in this order */
-	int64 clears; /* how many come before it */
+	int64 clears; /* how many clears of its member come before it */
 	int64 count;  /* how many changes it stands for */
 	ObsEntryId first;
 	ObsEntryId last;
 
-	/* Either may be NULL. A row always knows its key, which is never NULL. */
+	/*
+	 * The row to find and the row to write; either may be NULL. A row always knows its key, which
+	 * is never NULL. For a clear, "before" knows only the member columns that choose the rows.
+	 */
 	ObsCell *before;
 	ObsCell *after;
 } ObsEdit;
@@ -46,13 +50,18 @@ typedef struct ObsRowCounts
 static inline const ObsCell *
 obs_edit_key(const ObsEdit *edit)
 {
+	Assert(edit->kind != OBS_EDIT_CLEAR);
 	return edit->before ? edit->before : edit->after;
 }
 
-/* Decodes the change's images, or stops the replay. The caller sets step and clears. */
+/*
+ * Decodes the change's images in the current memory context, or stops the replay. The caller sets
+ * member, step and clears.
+ */
 extern ObsEdit *obs_edit_from_change(const ObsTarget *target, ObsExport *export,
 									 const ObsChange *change, bool undo);
 
+/* True if the new key differs by the target's operators, so that it could be another row's. */
 extern bool obs_edit_changes_key(const ObsTarget *target, const ObsEdit *edit);
 
 /* Stops the replay unless the row knows every column. */

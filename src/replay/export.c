@@ -1,6 +1,11 @@
 /*
  * export.c
  *		The one outfile that a replay reads: its entries' headers, and entries kept for later.
+ *
+ * The file may be compressed, and is read once. An entry that may matter is copied to a temporary
+ * file, so that the sorts carry only its place there, and it is decoded only if it turns out to
+ * take effect. Header fields are read through fields of the export's own, so the journal table need
+ * not declare them.
  */
 #include "postgres.h"
 
@@ -15,7 +20,6 @@
 #include "reader/problem.h"
 #include "replay/export.h"
 
-#define EBCDIC_BLANK 0x40
 #define EBCDIC_ONE 0xF1
 
 static void
@@ -79,6 +83,7 @@ obs_export_open(Oid relid)
 		refuse(layout, "its filename matches several files",
 			   "Exports overlap. Name one file at a time, oldest first.");
 
+	/* Other objects' entries are read too, since a position can name any entry. */
 	ObsLayout *unfiltered = palloc(sizeof(ObsLayout));
 
 	*unfiltered = *layout;
@@ -177,9 +182,7 @@ obs_export_time(ObsExport *export, const ObsRecord *record)
 bool
 obs_export_names_object(const ObsExport *export, const ObsRecord *record)
 {
-	uint8 first = record->data[export->names_offset];
-
-	return first != EBCDIC_BLANK && first != 0;
+	return obs_name_is_set(record->data + export->names_offset);
 }
 
 bool
@@ -193,7 +196,7 @@ obs_export_keep(ObsExport *export, const ObsRecord *record)
 {
 	ObsKeptEntry entry = {obs_export_identify(export, record), record->length, record->length};
 
-	/* Most of a record can be the padding of JOESD. */
+	/* Most of a record can be the padding of JOESD, so a final run of one byte is stored once. */
 	while (entry.stored > 1 && record->data[entry.stored - 2] == record->data[record->length - 1])
 		entry.stored--;
 	BufFileTell(export->kept, &entry.segment, &entry.offset);
@@ -218,6 +221,17 @@ obs_export_fetch(ObsExport *export, const ObsKeptEntry *entry, ObsRecord *record
 	memset(data + entry->stored, data[entry->stored - 1], entry->length - entry->stored);
 	if (!obs_record_prepare(export->layout, record))
 		elog(ERROR, "journal entry has changed in its temporary file");
+}
+
+void
+obs_export_fill_names(const ObsExport *export, ObsRecord *record)
+{
+	const ObsLayout *layout = export->layout;
+
+	Assert(obs_record_names_object(layout, record->data));
+	for (int i = 0; i < layout->nname_filters; i++)
+		memcpy(unconstify(uint8 *, record->data) + layout->name_filters[i].offset,
+			   layout->name_filters[i].name, OBS_NAME_LENGTH);
 }
 
 Datum

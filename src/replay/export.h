@@ -1,9 +1,6 @@
 /*
  * export.h
  *		The one outfile that a replay reads: its entries' headers, and entries kept for later.
- *
- * The file is read once. An entry that may matter is copied to a temporary file, so that only its
- * place needs sorting, and is decoded only if it turns out to take effect.
  */
 #ifndef OBS_REPLAY_EXPORT_H
 #define OBS_REPLAY_EXPORT_H
@@ -17,6 +14,18 @@
 /* JOOBJ, JOLIB and JOMBR follow one another in every TYPE. */
 #define OBS_NAME_LENGTH 10
 #define OBS_NAMES_LENGTH (3 * OBS_NAME_LENGTH)
+#define OBS_LIBRARY_OFFSET OBS_NAME_LENGTH
+#define OBS_MEMBER_OFFSET (2 * OBS_NAME_LENGTH)
+
+StaticAssertDecl(sizeof(((ObsNameFilter *) NULL)->name) == OBS_NAME_LENGTH,
+				 "a name filter is as long as a name in the header");
+
+/* A name that does not apply, or that the journal does not collect, is blanks or zero bytes. */
+static inline bool
+obs_name_is_set(const uint8 *name)
+{
+	return name[0] != 0x40 && name[0] != 0;
+}
 
 typedef struct ObsExport
 {
@@ -30,7 +39,7 @@ typedef struct ObsExport
 	const ObsField *rrn;
 	const ObsField *time; /* resolved when first needed */
 	int names_offset;
-	int ignore_offset; /* of JOIGNAPY, or 0 */
+	int ignore_offset; /* of JOIGNAPY; 0 in TYPE1 to 3, which lack it */
 	int time_offset;
 	int time_length;
 
@@ -42,7 +51,7 @@ typedef struct ObsKeptEntry
 {
 	ObsEntryId id;
 	int length;
-	int stored; /* the rest repeats the last of these bytes */
+	int stored; /* bytes written; the rest of the record repeats the last of them */
 	int segment;
 	off_t offset;
 } ObsKeptEntry;
@@ -60,6 +69,8 @@ extern uint64 obs_export_number(const ObsExport *export, const ObsRecord *record
 extern ObsEntryId obs_export_identify(const ObsExport *export, const ObsRecord *record);
 extern Timestamp obs_export_time(ObsExport *export, const ObsRecord *record);
 extern bool obs_export_names_object(const ObsExport *export, const ObsRecord *record);
+
+/* True if the entry has the ignore-on-apply flag, JOIGNAPY. */
 extern bool obs_export_ignores(const ObsExport *export, const ObsRecord *record);
 
 /* Any field's value; a bad one is an error. */
@@ -69,6 +80,12 @@ extern Datum obs_export_field(const ObsExport *export, const ObsRecord *record,
 /* Keep every entry before fetching any. A record is fetched into the current memory context. */
 extern ObsKeptEntry obs_export_keep(ObsExport *export, const ObsRecord *record);
 extern void obs_export_fetch(ObsExport *export, const ObsKeptEntry *entry, ObsRecord *record);
+
+/*
+ * Writes the options object, library and member into the header of a fetched record. That fills in
+ * any name that the entry leaves blank, as an entry of code D does its member.
+ */
+extern void obs_export_fill_names(const ObsExport *export, ObsRecord *record);
 
 /* A header number as a numeric. */
 extern Datum obs_number_datum(uint64 number);

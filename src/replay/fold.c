@@ -1,6 +1,17 @@
 /*
  * fold.c
  *		Puts edits in order, and joins those to one row where writing each would cost too much.
+ *
+ * Until a transaction ends, every version of a row that it has written slows the next look-up of
+ * that row, and costs the server some memory. So edits are sorted by key, which gives the history
+ * of each key, and a long history is shortened. Then they are sorted back by step.
+ *
+ * An edit is joined to the one before it only if it expects exactly what that one wrote, and the
+ * result is made at the step of the first. So whatever would stop the replay still does, at the
+ * same entry.
+ *
+ * A clear is in no key's history. Instead each edit records how many clears of its member came
+ * before it, and two edits with different counts have a clear between them.
  */
 #include "postgres.h"
 
@@ -29,12 +40,11 @@ struct ObsFold
 	ObsSorter *by_key;
 	ObsSorter *by_step;
 	int64 edits;
-	int64 clears;
-	int64 patience;
+	int64 patience; /* OBS_FOLD_PATIENCE, or 0 to join from the start */
 	int64 joined;
 };
 
-/* Where the edits to one key have got to */
+/* The state of one key while its edits are read in order */
 typedef struct History
 {
 	ObsEdit *held; /* the latest, with any that have been joined to it; NULL at the start */
@@ -93,10 +103,11 @@ obs_fold_add(ObsFold *fold, ObsEdit *edit, bool undo)
 {
 	fold->edits++;
 	edit->step = undo ? -fold->edits : fold->edits;
-	edit->clears = fold->clears;
+	edit->clears = obs_member_clears(edit->member);
 	if (edit->kind == OBS_EDIT_CLEAR)
 	{
-		fold->clears++;
+		Assert(!undo);
+		edit->member->clears++;
 		put_by_step(fold, edit);
 		return;
 	}
@@ -126,6 +137,7 @@ presence(const ObsFold *fold, const ObsEdit *held, const ObsEdit *next)
 	return ROW_PRESENT;
 }
 
+/* A PUT of a row that is known to be absent is an insert, which later edits can be joined to. */
 static void
 resolve_put(const ObsFold *fold, ObsEdit *edit, Presence row)
 {
@@ -134,6 +146,7 @@ resolve_put(const ObsFold *fold, ObsEdit *edit, Presence row)
 		edit->kind = OBS_EDIT_INSERT;
 }
 
+/* True if the history is long enough to shorten, and the held edit leaves a row with this key. */
 static bool
 may_take_more(const ObsFold *fold, const History *history)
 {
@@ -153,13 +166,17 @@ agrees(const ObsTarget *target, const ObsEdit *held, const ObsEdit *next)
 	{
 		if (next->before[i].known &&
 			(!held->after[i].known ||
-			 !obs_cells_equal(&target->columns[i], &held->after[i], &next->before[i])))
+			 !obs_cells_identical(&target->columns[i], &held->after[i], &next->before[i])))
 			return false;
 	}
 	return true;
 }
 
-/* A unique value cannot be taken early: another row may not have given it up yet. */
+/*
+ * True if "next" may be written at the step of "held". It may not if it changes a unique column and
+ * other edits lie between, since one of those may free the new value. An index can have its own
+ * collation or operator class, so any change to the stored value counts.
+ */
 static bool
 may_come_early(const ObsFold *fold, const ObsEdit *held, const ObsEdit *next)
 {
@@ -171,7 +188,7 @@ may_come_early(const ObsFold *fold, const ObsEdit *held, const ObsEdit *next)
 	{
 		if (fold->ties.columns[i] && next->after[i].known &&
 			(!held->after[i].known ||
-			 !obs_cells_equal(&target->columns[i], &held->after[i], &next->after[i])))
+			 !obs_cells_identical(&target->columns[i], &held->after[i], &next->after[i])))
 			return false;
 	}
 	return true;
@@ -190,6 +207,7 @@ cut_short(ObsEdit *held)
 	}
 }
 
+/* Makes "held" stand for "next" as well, if that is safe. */
 static bool
 join(const ObsFold *fold, ObsEdit *held, ObsEdit *next)
 {
@@ -210,7 +228,10 @@ join(const ObsFold *fold, ObsEdit *held, ObsEdit *next)
 	return true;
 }
 
-/* "cleared" says that a clear is the next thing to happen to the row. */
+/*
+ * Passes the held edit on to be written. "cleared" says that a clear is the next thing to happen to
+ * the row, which then need not be written at all.
+ */
 static void
 release(ObsFold *fold, History *history, bool cleared)
 {
@@ -231,16 +252,21 @@ release(ObsFold *fold, History *history, bool cleared)
 static void
 end_history(ObsFold *fold, History *history)
 {
-	release(fold, history, history->held && history->held->clears < fold->clears);
+	const ObsEdit *held = history->held;
+
+	release(fold, history, held && held->clears < obs_member_clears(held->member));
 	*history = (History){0};
 }
 
+/* Takes the next edit in order of key and step: it is joined to the held one, or replaces it. */
 static void
 take(ObsFold *fold, History *history, ObsEdit *next)
 {
 	if (history->held &&
 		!obs_keys_equal(fold->target, obs_edit_key(history->held), obs_edit_key(next)))
 		end_history(fold, history);
+
+	Assert(history->held == NULL || history->held->step < next->step);
 
 	Presence row = presence(fold, history->held, next);
 	bool cleared = history->held && history->held->clears < next->clears;
@@ -272,7 +298,10 @@ fold_histories(ObsFold *fold)
 	const char *bytes;
 	size_t size;
 
-	/* Each turn leaves the held edit wholly in its own context, so the next may reset the other. */
+	/*
+	 * The two contexts are used in turn. The held edit must outlive one turn, so it is copied into
+	 * that turn's context unless it is there already. The next turn can then reset the other one.
+	 */
 	for (int turn = 0; (bytes = obs_sorter_next(fold->by_key)) != NULL; turn = 1 - turn)
 	{
 		MemoryContextReset(scratch[turn]);

@@ -1,6 +1,11 @@
 /*
  * position.c
  *		The text that names an entry from one export to the next.
+ *
+ * A position is the entry's sequence number, "@", and the digits of its time, since sequence
+ * numbers are reset now and then. "/all" follows if it was reached with committed_only off. Users
+ * store positions, so this form must not change. A text is valid if formatting what was parsed from
+ * it gives it back.
  */
 #include "postgres.h"
 
@@ -15,6 +20,7 @@ obs_position_of(const ObsExport *export, const ObsRecord *record, ObsPosition *p
 	const uint8 *time = record->data + export->time_offset;
 	int ndigits = 0;
 
+	Assert(export->time_length <= OBS_POSITION_MAX_DIGITS);
 	position->sequence = obs_export_number(export, record, export->sequence);
 	for (int i = 0; i < export->time_length; i++)
 	{

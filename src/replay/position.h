@@ -1,8 +1,6 @@
 /*
  * position.h
  *		The text that names an entry from one export to the next.
- *
- * Sequence numbers are reset from time to time, so a position holds the entry's time as well.
  */
 #ifndef OBS_REPLAY_POSITION_H
 #define OBS_REPLAY_POSITION_H

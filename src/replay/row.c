@@ -1,6 +1,15 @@
 /*
  * row.c
  *		A row of the target, as far as the journal gives it.
+ *
+ * Two values can be compared in three ways, each looser than the one before:
+ *
+ * - Identical values are stored as the same bytes. Only this shows that a write would change
+ *   nothing.
+ * - Values that are alike differ at most in a way that comes of how a snapshot was loaded: the
+ *   scale of a number (1.0 and 1.00), or the blanks that pad a char(n).
+ * - Equal values pass the column's equality operator, by which the target finds its rows. In a
+ *   citext column, or under a nondeterministic collation, 'smith' equals 'SMITH'.
  */
 #include "postgres.h"
 
@@ -11,17 +20,56 @@
 #include "replay/row.h"
 
 bool
+obs_cells_identical(const ObsTargetColumn *column, const ObsCell *a, const ObsCell *b)
+{
+	Assert(a->known && b->known);
+	if (a->isnull || b->isnull)
+		return a->isnull == b->isnull;
+	return datum_image_eq(a->value, b->value, column->type->typbyval, column->type->typlen);
+}
+
+bool
 obs_cells_equal(const ObsTargetColumn *column, const ObsCell *a, const ObsCell *b)
 {
 	TypeCacheEntry *type = column->type;
 
-	if (a->isnull || b->isnull)
-		return a->isnull == b->isnull;
-	if (datum_image_eq(a->value, b->value, type->typbyval, type->typlen))
+	if (obs_cells_identical(column, a, b))
 		return true;
-	return OidIsValid(type->eq_opr) &&
+	return !a->isnull && !b->isnull && OidIsValid(type->eq_opr) &&
 		   DatumGetBool(
 			   FunctionCall2Coll(&type->eq_opr_finfo, column->collation, a->value, b->value));
+}
+
+static char *
+output_text(const ObsTargetColumn *column, Datum value)
+{
+	Oid output;
+	bool varlena;
+
+	getTypeOutputInfo(column->typid, &output, &varlena);
+	return OidOutputFunctionCall(output, value);
+}
+
+static char *
+unpadded_text(const ObsTargetColumn *column, Datum value)
+{
+	char *text = output_text(column, value);
+
+	text[bpchartruelen(text, (int) strlen(text))] = '\0';
+	return text;
+}
+
+bool
+obs_cells_alike(const ObsTargetColumn *column, const ObsCell *a, const ObsCell *b)
+{
+	if (obs_cells_identical(column, a, b))
+		return true;
+	if (!obs_cells_equal(column, a, b))
+		return false;
+
+	/* Only the types that hold text have a collation. */
+	return !OidIsValid(column->collation) ||
+		   strcmp(unpadded_text(column, a->value), unpadded_text(column, b->value)) == 0;
 }
 
 bool
@@ -40,13 +88,7 @@ obs_keys_equal(const ObsTarget *target, const ObsCell *a, const ObsCell *b)
 char *
 obs_cell_text(const ObsTargetColumn *column, const ObsCell *cell)
 {
-	Oid output;
-	bool varlena;
-
-	if (cell->isnull)
-		return "NULL";
-	getTypeOutputInfo(column->typid, &output, &varlena);
-	return quote_literal_cstr(OidOutputFunctionCall(output, cell->value));
+	return cell->isnull ? "NULL" : quote_literal_cstr(output_text(column, cell->value));
 }
 
 const ObsTargetColumn *

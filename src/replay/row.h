@@ -15,9 +15,15 @@ typedef struct ObsCell
 	bool known; /* false if the journal does not say */
 } ObsCell;
 
-/* These take known cells. NULL equals NULL. */
+/* The three comparisons that row.c describes. They take known cells, and NULL equals NULL. */
+extern bool obs_cells_identical(const ObsTargetColumn *column, const ObsCell *a, const ObsCell *b);
+extern bool obs_cells_alike(const ObsTargetColumn *column, const ObsCell *a, const ObsCell *b);
 extern bool obs_cells_equal(const ObsTargetColumn *column, const ObsCell *a, const ObsCell *b);
+
+/* Compares two rows' keys with obs_cells_equal. */
 extern bool obs_keys_equal(const ObsTarget *target, const ObsCell *a, const ObsCell *b);
+
+/* The value as an SQL literal, for a message. */
 extern char *obs_cell_text(const ObsTargetColumn *column, const ObsCell *cell);
 
 /* The first column that the row does not know, or NULL. */

@@ -1,6 +1,9 @@
 /*
  * sorter.c
  *		Sorts blocks of bytes by typed keys, on disk if need be.
+ *
+ * This is a thin layer over PostgreSQL's tuplesort: each item becomes a tuple of its keys and a
+ * bytea. All items are put in first, and the first read sorts them.
  */
 #include "postgres.h"
 
@@ -13,7 +16,7 @@
 
 #include "replay/sorter.h"
 
-/* The least that work_mem can be, and that a sort is made for */
+/* In kB: the lowest setting of work_mem, and so the least that tuplesort expects to have */
 #define MIN_MEMORY 64
 
 struct ObsSorter
@@ -45,6 +48,7 @@ obs_sorter_begin(int nkeys, const Oid *types, const Oid *collations)
 	{
 		numbers[i] = i + 1;
 		operators[i] = lookup_type_cache(types[i], TYPECACHE_LT_OPR)->lt_opr;
+		Assert(OidIsValid(operators[i]));
 		sort_collations[i] = collations ? collations[i] : InvalidOid;
 		TupleDescInitEntry(columns, numbers[i], NULL, types[i], -1, 0);
 	}
@@ -64,6 +68,7 @@ obs_sorter_put(ObsSorter *sorter, const Datum *keys, const void *item, size_t si
 	TupleTableSlot *slot = sorter->in;
 	text *bytes = cstring_to_text_with_len(item, (int) size);
 
+	Assert(!sorter->sorted);
 	ExecClearTuple(slot);
 	memcpy(slot->tts_values, keys, sorter->nkeys * sizeof(Datum));
 	slot->tts_values[sorter->nkeys] = PointerGetDatum(bytes);

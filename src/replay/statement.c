@@ -2,7 +2,9 @@
  * statement.c
  *		The SQL that a replay runs on its target, as the calling user and with values as parameters.
  *
- * Every statement takes the same parameters: a value for each column, and then the key.
+ * Going through SPI brings the target's privileges, row security, triggers, constraints and
+ * partitions. Each statement is prepared when it is first needed. All take the same parameters: a
+ * value for each column, and then the key.
  */
 #include "postgres.h"
 
@@ -36,24 +38,59 @@ append_assignments(StringInfo sql, const ObsTarget *target, bool all)
 	}
 }
 
+/* The operator is named with its schema, so that search_path cannot change it. */
+static void
+append_match(StringInfo sql, const ObsTargetColumn *column, int parameter)
+{
+	const char *name = quote_identifier(column->name);
+
+	generate_operator_clause(sql, name, column->typid, column->type->eq_opr,
+							 psprintf("$%d", parameter), column->typid);
+	if (column->is_label)
+		appendStringInfo(sql, " OR %s IS NULL", name);
+}
+
 static void
 append_key(StringInfo sql, const ObsTarget *target)
 {
 	for (int i = 0; i < target->nkeys; i++)
 	{
-		const ObsTargetColumn *column = &target->columns[target->keys[i]];
-
-		appendStringInfoString(sql, i ? " AND " : " WHERE ");
-		generate_operator_clause(sql, quote_identifier(column->name), column->typid,
-								 column->type->eq_opr, psprintf("$%d", target->ncolumns + i + 1),
-								 column->typid);
+		appendStringInfoString(sql, i ? " AND (" : " WHERE (");
+		append_match(sql, &target->columns[target->keys[i]], target->ncolumns + i + 1);
+		appendStringInfoChar(sql, ')');
 	}
+}
+
+/*
+ * A member column that is not known is passed as NULL, and then matches every row. These statements
+ * are planned for each call, so that the planner drops such a condition and can use the others.
+ */
+static void
+append_member(StringInfo sql, const ObsTarget *target)
+{
+	const char *separator = " WHERE";
+
+	for (int i = 0; i < target->ncolumns; i++)
+	{
+		if (target->columns[i].member_part == OBS_MEMBER_NONE)
+			continue;
+		appendStringInfo(sql, "%s ($%d IS NULL OR ", separator, i + 1);
+		append_match(sql, &target->columns[i], i + 1);
+		appendStringInfoChar(sql, ')');
+		separator = " AND";
+	}
+}
+
+static bool
+is_by_member(ObsStatement statement)
+{
+	return statement == OBS_SQL_CLEAR || statement == OBS_SQL_FIND_ANY;
 }
 
 static bool
 is_keyed(ObsStatement statement)
 {
-	return statement != OBS_SQL_INSERT && statement < OBS_SQL_CLEAR;
+	return statement != OBS_SQL_INSERT && !is_by_member(statement);
 }
 
 static char *
@@ -92,6 +129,8 @@ statement_text(const ObsTarget *target, ObsStatement statement)
 	}
 	if (is_keyed(statement))
 		append_key(&sql, target);
+	if (is_by_member(statement))
+		append_member(&sql, target);
 	return sql.data;
 }
 
@@ -128,7 +167,9 @@ prepare(const ObsTarget *target, ObsStatement statement)
 		types[i] =
 			target->columns[i < target->ncolumns ? i : target->keys[i - target->ncolumns]].typid;
 
-	SPIPlanPtr plan = SPI_prepare_cursor(sql, count, types, CURSOR_OPT_GENERIC_PLAN);
+	SPIPlanPtr plan = SPI_prepare_cursor(sql, count, types,
+										 is_by_member(statement) ? CURSOR_OPT_CUSTOM_PLAN
+																 : CURSOR_OPT_GENERIC_PLAN);
 
 	if (plan == NULL)
 		elog(ERROR, "could not prepare \"%s\": %s", sql, SPI_result_code_string(SPI_result));
@@ -148,16 +189,18 @@ obs_statement_run(ObsStatements *statements, ObsStatement statement, const ObsCe
 	char *nulls = palloc(count);
 	bool finds = statement == OBS_SQL_FIND || statement == OBS_SQL_FIND_ANY;
 
+	Assert((key != NULL) == is_keyed(statement));
 	memset(nulls, 'n', count);
 	for (int i = 0; values && i < target->ncolumns; i++)
 	{
+		Assert(values[i].known || is_by_member(statement));
 		datums[i] = values[i].value;
-		nulls[i] = values[i].isnull ? 'n' : ' ';
+		nulls[i] = values[i].known && !values[i].isnull ? ' ' : 'n';
 	}
 	for (int i = 0; key && i < target->nkeys; i++)
 	{
 		datums[target->ncolumns + i] = key[target->keys[i]].value;
-		nulls[target->ncolumns + i] = ' ';
+		nulls[target->ncolumns + i] = key[target->keys[i]].isnull ? 'n' : ' ';
 	}
 
 	if (statements->plans[statement] == NULL)

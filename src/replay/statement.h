@@ -18,8 +18,11 @@ typedef enum ObsStatement
 	OBS_SQL_UPDATE, /* leaves out the columns that are seldom set */
 	OBS_SQL_UPDATE_ALL,
 	OBS_SQL_DELETE,
+
+	/* These two choose rows by the member columns that "values" knows. */
 	OBS_SQL_CLEAR,
 	OBS_SQL_FIND_ANY,
+
 	OBS_SQL_COUNT,
 } ObsStatement;
 

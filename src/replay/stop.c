@@ -1,6 +1,10 @@
 /*
  * stop.c
  *		Every reason for which a replay stops at an entry, and the words for it.
+ *
+ * A stop is an ordinary error, so the caller's transaction undoes whatever the replay had written.
+ * The reason is often found before it is known whether the entry takes effect at all. It therefore
+ * travels with the change as an ObsStop, and becomes an error only if the change is to be applied.
  */
 #include "postgres.h"
 
@@ -18,29 +22,45 @@ static const struct
 	const char *cause;
 	const char *hint;
 } stops[] = {
-	[OBS_STOP_FILE_CHANGED] = {"the file was altered, or emptied with no entry for each row",
+	[OBS_STOP_FILE_ALTERED] = {"the file was altered, so its layout may have changed",
 							   NEW_SNAPSHOT},
+	[OBS_STOP_UNKNOWN_FILE_CHANGE] =
+		{"the file was altered or emptied, and the entry does not show which",
+		 "Character 109 of the entry's data tells them apart: export with an ENTDTALEN of at least "
+		 "109. If it was that long already: " NEW_SNAPSHOT},
 	[OBS_STOP_REORGANIZED] = {"the member was reorganized, which renumbers its rows",
 							  "Replay by key instead. Or else: " NEW_SNAPSHOT},
 	[OBS_STOP_REPLACED] = {"the member's rows were changed with no entry for each", NEW_SNAPSHOT},
 	[OBS_STOP_DELETED] = {"the file or member was deleted", NEW_SNAPSHOT},
+	[OBS_STOP_MEMBER_IN_DOUBT] =
+		{"the member was deleted, or a clear was rolled back to a savepoint", NEW_SNAPSHOT},
 	[OBS_STOP_RENAMED] = {"the file or member was renamed or moved",
 						  "Later entries bear another name. " NEW_SNAPSHOT},
 	[OBS_STOP_JOURNALING_ENDED] = {"journaling ended, so later changes may be missing",
 								   "Start journaling again. " NEW_SNAPSHOT},
+	[OBS_STOP_JOURNALING_IN_DOUBT] =
+		{"journaling ended, so later changes may be missing",
+		 "A TRUNCATE or a fast DELETE also writes this entry, and only *TYPE4 and *TYPE5 show "
+		 "whether it did. Export with OUTFILFMT(*TYPE5) and an ENTDTALEN of at least 109."},
 	[OBS_STOP_UNKNOWN_TYPE] = {"the effect of this type of entry on the rows is not known",
 							   NEW_SNAPSHOT},
 	[OBS_STOP_IGNORED] = {"the entry is marked as not to be applied (JOIGNAPY)", NEW_SNAPSHOT},
 	[OBS_STOP_NO_OBJECT] = {"the entry does not name its file",
 							"Export with FILE(...), so that no other file's entries are included."},
+	[OBS_STOP_NO_MEMBER] = {"the entry does not say whose rows to clear",
+							"Set the table options library and member."},
 	[OBS_STOP_SECOND_MEMBER] = {"the entry is for a second library or member",
-								"Choose one with the table options library and member."},
+								"Choose one with the table options library and member, or put "
+								"jolib and jombr in the journal table and in the target's key."},
 	[OBS_STOP_NO_CYCLE_START] = {"the transaction began before the export did",
 								 "Export from the start of its cycle or earlier, with the entries "
 								 "of code C."},
 	[OBS_STOP_NO_COMMITS] = {"the entry is in a transaction, but the export has no entries of code "
 							 "C to show which were committed",
 							 "Export with JRNCDE(*ALL), or pass committed_only => false."},
+	[OBS_STOP_NO_CODE_D] =
+		{"the file was altered or emptied, but the export has no entries of code D to show which",
+		 "Export with JRNCDE(*ALL)."},
 	[OBS_STOP_NO_SEQUENCE] = {"the sequence number is missing", USE_TYPE5},
 	[OBS_STOP_NO_CYCLE] = {"the commit cycle is missing", USE_TYPE5},
 	[OBS_STOP_NO_RRN] = {"the relative record number is missing", USE_TYPE5},
@@ -54,6 +74,15 @@ static const struct
 						   "Journal with MINENTDTA(*NONE). " NEW_SNAPSHOT},
 	[OBS_STOP_CLEAR_REMOVED] = {"a clear cannot be undone",
 								"The journal does not hold the rows. Choose a later time."},
+	[OBS_STOP_CLEAR_IN_DOUBT] =
+		{"the file was emptied, but a later rollback to a savepoint (C SU) may have undone that",
+		 "Load a new snapshot taken after the entry's transaction, and replay from there."},
+	[OBS_STOP_CLEAR_OPEN] = {"the file was emptied in a transaction that has not ended",
+							 "A rollback would bring the rows back with no entry for each. Export "
+							 "with JRNCDE(*ALL), and replay as far as the end of the transaction."},
+	[OBS_STOP_CLEAR_ROLLED_BACK] = {"the file was emptied in a transaction that was rolled back",
+									"The rows came back with no entry for each. Only a replay with "
+									"committed_only => true can pass over such a transaction."},
 	[OBS_STOP_DOES_NOT_FIT] = {"a value does not fit the target", "Give the column a wider type."},
 	[OBS_STOP_ROW_EXISTS] = {"the row already exists in the target", OUT_OF_STEP},
 	[OBS_STOP_NO_ROW] = {"the row is not in the target", OUT_OF_STEP},
@@ -63,6 +92,8 @@ static const struct
 	[OBS_STOP_NOT_WRITTEN] = {"the target did not take the change",
 							  "A trigger, a rule or a row security policy has passed over a row."},
 };
+
+StaticAssertDecl(lengthof(stops) == OBS_STOP_COUNT, "every ObsStop needs its words");
 
 char *
 obs_entry_name(const ObsEntryId *entry)
@@ -76,6 +107,7 @@ obs_entry_name(const ObsEntryId *entry)
 void
 obs_replay_stop(const ObsEntryId *entry, ObsStop stop, const char *detail)
 {
+	Assert(stops[stop].cause != NULL);
 	ereport(ERROR, errcode(ERRCODE_DATA_EXCEPTION),
 			errmsg("replay stopped at %s: %s", obs_entry_name(entry), stops[stop].cause),
 			detail ? errdetail("%s", detail) : 0, errhint("%s", stops[stop].hint),
@@ -109,5 +141,6 @@ obs_entry_context_push(ObsEntryContext *context, const ObsEntryId *first, const 
 void
 obs_entry_context_pop(const ObsEntryContext *context)
 {
+	Assert(error_context_stack == &context->callback);
 	error_context_stack = context->callback.previous;
 }

@@ -24,20 +24,25 @@ typedef enum ObsStop
 	OBS_STOP_NONE,
 
 	/* by the entry's type */
-	OBS_STOP_FILE_CHANGED,
+	OBS_STOP_FILE_ALTERED,
+	OBS_STOP_UNKNOWN_FILE_CHANGE,
 	OBS_STOP_REORGANIZED,
 	OBS_STOP_REPLACED,
 	OBS_STOP_DELETED,
+	OBS_STOP_MEMBER_IN_DOUBT,
 	OBS_STOP_RENAMED,
 	OBS_STOP_JOURNALING_ENDED,
+	OBS_STOP_JOURNALING_IN_DOUBT,
 	OBS_STOP_UNKNOWN_TYPE,
 
 	/* by what the journal holds or lacks */
 	OBS_STOP_IGNORED,
 	OBS_STOP_NO_OBJECT,
+	OBS_STOP_NO_MEMBER,
 	OBS_STOP_SECOND_MEMBER,
 	OBS_STOP_NO_CYCLE_START,
 	OBS_STOP_NO_COMMITS,
+	OBS_STOP_NO_CODE_D,
 	OBS_STOP_NO_SEQUENCE,
 	OBS_STOP_NO_CYCLE,
 	OBS_STOP_NO_RRN,
@@ -46,6 +51,9 @@ typedef enum ObsStop
 	OBS_STOP_NO_KEY,
 	OBS_STOP_NO_VALUE,
 	OBS_STOP_CLEAR_REMOVED,
+	OBS_STOP_CLEAR_IN_DOUBT,
+	OBS_STOP_CLEAR_OPEN,
+	OBS_STOP_CLEAR_ROLLED_BACK,
 
 	/* by the target */
 	OBS_STOP_DOES_NOT_FIT,
@@ -54,16 +62,21 @@ typedef enum ObsStop
 	OBS_STOP_SEVERAL_ROWS,
 	OBS_STOP_ROW_DIFFERS,
 	OBS_STOP_NOT_WRITTEN,
+
+	OBS_STOP_COUNT,
 } ObsStop;
 
-/* "detail" is a sentence, or NULL. */
+/* Raises the error for a stop at this entry. "detail" is a sentence, or NULL. */
 extern void obs_replay_stop(const ObsEntryId *entry, ObsStop stop, const char *detail)
 	__attribute__((noreturn));
 
-/* As "entry 12 (R UP)". */
+/* The entry as messages name it, such as "entry 12 (R UP)", in the current memory context. */
 extern char *obs_entry_name(const ObsEntryId *entry);
 
-/* Names the entries in hand in errors that others raise: a bad field, a constraint, a trigger. */
+/*
+ * An error context that names the entries being replayed, for errors that other code raises: a bad
+ * field, a violated constraint or a trigger's exception.
+ */
 typedef struct ObsEntryContext
 {
 	ErrorContextCallback callback;

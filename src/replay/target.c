@@ -1,9 +1,17 @@
 /*
  * target.c
  *		The table that a replay changes: the columns that the journal fills, and what finds a row.
+ *
+ * The journal table's columns are matched with the target's by name. Rows are found by a key: the
+ * columns that the caller names, the primary key, or the column for the relative record number.
+ *
+ * A target can hold the rows of several members, told apart by member columns: joobj, jolib, jombr
+ * and the journal table's constants. They limit a clear to one member's rows. Beside a relative
+ * record number they are also part of the key, since that number is unique only within a member.
  */
 #include "postgres.h"
 
+#include "access/genam.h"
 #include "access/sysattr.h"
 #include "access/table.h"
 #include "catalog/pg_constraint.h"
@@ -143,12 +151,69 @@ obs_target_find(const ObsTarget *target, const char *name)
 	return -1;
 }
 
+static ObsMemberPart
+member_part(const ObsTargetColumn *column)
+{
+	const ObsField *field = column->field;
+
+	/* A constant of a type such as json cannot be compared, so it cannot tell rows apart. */
+	if (!OidIsValid(column->type->lt_opr))
+		return OBS_MEMBER_NONE;
+	if (field->origin == OBS_FROM_CONSTANT)
+		return OBS_MEMBER_CONSTANT;
+	if (field->origin != OBS_FROM_HEADER)
+		return OBS_MEMBER_NONE;
+	if (strcmp(field->options.source, "joobj") == 0)
+		return OBS_MEMBER_JOOBJ;
+	if (strcmp(field->options.source, "jolib") == 0)
+		return OBS_MEMBER_JOLIB;
+	return strcmp(field->options.source, "jombr") == 0 ? OBS_MEMBER_JOMBR : OBS_MEMBER_NONE;
+}
+
+/* True if a unique index of the target has this column: with "alone", as its only key column. */
+static bool
+in_unique_index(const ObsTarget *target, const char *name, bool alone)
+{
+	AttrNumber number = find_attribute(target, name)->attnum;
+	List *indexes = RelationGetIndexList(target->rel);
+	bool found = false;
+	ListCell *cell;
+
+	foreach(cell, indexes)
+	{
+		Relation index = index_open(lfirst_oid(cell), AccessShareLock);
+		Form_pg_index form = index->rd_index;
+		bool counts =
+			form->indisunique &&
+			(!alone || (form->indnkeyatts == 1 && RelationGetIndexPredicate(index) == NIL));
+
+		for (int i = 0; counts && i < form->indnkeyatts; i++)
+			found |= form->indkey.values[i] == number;
+		index_close(index, AccessShareLock);
+	}
+	return found;
+}
+
+static void
+find_member_columns(ObsTarget *target)
+{
+	for (int i = 0; i < target->ncolumns; i++)
+	{
+		ObsTargetColumn *column = &target->columns[i];
+
+		column->member_part = member_part(column);
+		column->is_label =
+			column->member_part != OBS_MEMBER_NONE && !in_unique_index(target, column->name, false);
+	}
+}
+
 static void
 add_key(ObsTarget *target, const char *name)
 {
 	int index = obs_target_find(target, name);
 
-	if (index < 0 || target->columns[index].describes_entry)
+	if (index < 0 || (target->columns[index].describes_entry &&
+					  target->columns[index].member_part == OBS_MEMBER_NONE))
 		ereport(ERROR, errcode(ERRCODE_UNDEFINED_COLUMN),
 				errmsg("key column \"%s\" is not in both the journal's image and the target", name),
 				errhint("Name other columns in \"key\", or the column that holds the relative "
@@ -160,13 +225,15 @@ add_key(ObsTarget *target, const char *name)
 		ereport(ERROR, errcode(ERRCODE_UNDEFINED_FUNCTION),
 				errmsg("key column \"%s\" has type %s, which cannot be sorted", name,
 					   format_type_be(column->typid)));
-	for (int i = 0; i < target->nkeys; i++)
-	{
-		if (target->keys[i] == index)
-			ereport(ERROR, errcode(ERRCODE_DUPLICATE_COLUMN),
-					errmsg("key column \"%s\" is named twice", name));
-	}
-	column->seldom_set = true;
+	if (column->in_key)
+		ereport(ERROR, errcode(ERRCODE_DUPLICATE_COLUMN),
+				errmsg("key column \"%s\" is named twice", name));
+	column->in_key = true;
+
+	/* Only beside rrn_column is a column in the key without the user's having said so. */
+	column->is_label &= target->by_rrn;
+	column->seldom_set |= !column->is_label;
+	column->describes_entry = false;
 	target->keys[target->nkeys++] = index;
 }
 
@@ -192,6 +259,15 @@ add_rrn_column(ObsTarget *target, const ObsLayout *journal, const char *name)
 	add_column(target, attribute);
 	add_key(target, name);
 	target->by_rrn = true;
+
+	/* A target whose record numbers are unique holds one member, whatever its other columns say. */
+	if (in_unique_index(target, name, true))
+		return;
+	for (int i = 0; i < target->ncolumns; i++)
+	{
+		if (target->columns[i].member_part != OBS_MEMBER_NONE)
+			add_key(target, target->columns[i].name);
+	}
 }
 
 static List *
@@ -226,6 +302,7 @@ obs_target_open(Oid relid, const ObsLayout *journal, List *key, const char *rrn_
 	target->columns = palloc0((journal->nfields + 1) * sizeof(ObsTargetColumn));
 	target->keys = palloc((journal->nfields + 1) * sizeof(int));
 	match_columns(target, journal, rrn_column);
+	find_member_columns(target);
 
 	if (rrn_column)
 		add_rrn_column(target, journal, rrn_column);
@@ -233,6 +310,7 @@ obs_target_open(Oid relid, const ObsLayout *journal, List *key, const char *rrn_
 		key = primary_key(target->rel);
 	foreach(cell, key)
 		add_key(target, lfirst(cell));
+	Assert(target->nkeys > 0);
 	return target;
 }
 

@@ -9,6 +9,16 @@
 
 #include "layout/layout.h"
 
+/* A member column says which member a row came from. These are the kinds. */
+typedef enum ObsMemberPart
+{
+	OBS_MEMBER_NONE,
+	OBS_MEMBER_CONSTANT,
+	OBS_MEMBER_JOOBJ,
+	OBS_MEMBER_JOLIB,
+	OBS_MEMBER_JOMBR,
+} ObsMemberPart;
+
 typedef struct ObsTargetColumn
 {
 	const char *name;
@@ -18,8 +28,17 @@ typedef struct ObsTargetColumn
 
 	const ObsField *field;	  /* gives the target's type; NULL for rrn_column */
 	const ObsField *declared; /* if the target's type is a float that may lose this one's digits */
-	bool describes_entry;	  /* rather than the row: it is written, but never compared */
-	bool seldom_set;		  /* part of the key, or an identity: UPDATE names it only if it must */
+	bool describes_entry;	  /* a header field, say: it is written, but never compared */
+	bool in_key;
+	bool seldom_set; /* part of the key, or an identity: UPDATE names it only if it changes */
+
+	ObsMemberPart member_part;
+
+	/*
+	 * A member column that neither "key" nor a unique index names. A snapshot may have left it
+	 * NULL, so a row with NULL there counts as any member's.
+	 */
+	bool is_label;
 } ObsTargetColumn;
 
 typedef struct ObsTarget
@@ -31,7 +50,7 @@ typedef struct ObsTarget
 	int ncolumns;
 	ObsTargetColumn *columns;
 	int nkeys;
-	int *keys; /* indexes into columns */
+	int *keys; /* indexes into columns; rrn_column comes first */
 	bool by_rrn;
 	ObsType rrn_type;
 } ObsTarget;

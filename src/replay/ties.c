@@ -1,6 +1,11 @@
 /*
  * ties.c
  *		What makes the order of writes to different rows of the target matter.
+ *
+ * Joining a row's edits (fold.c) writes some of them early, and skips others. That is safe only
+ * where nothing compares the row with other rows, or watches it. So the target and its partitions
+ * are searched for the columns of unique and exclusion constraints, for foreign keys to the target
+ * itself, and for users' triggers.
  */
 #include "postgres.h"
 

@@ -1,6 +1,15 @@
 /*
  * timeline.c
  *		An export's entries as the changes that take effect within a window, in file order.
+ *
+ * Any number of updates and transactions can be unfinished at once, so none is held in memory. The
+ * export is read once, and its entries then pass through three sorts:
+ *
+ * 1. By member and relative record number. That puts a before-image next to its after-image,
+ *    and the two become one change.
+ * 2. By commit cycle (cycles.c), to learn whether each change was committed, and at which entry.
+ *    A change outside any transaction bypasses this sort.
+ * 3. By record number, which restores file order for the changes that take effect in the window.
  */
 #include "postgres.h"
 
@@ -9,6 +18,7 @@
 #include "utils/memutils.h"
 
 #include "replay/cycles.h"
+#include "replay/names.h"
 
 typedef struct Builder
 {
@@ -16,9 +26,10 @@ typedef struct Builder
 	ObsExport *export;
 	ObsSorter *rows; /* changes, by row and then in file order */
 	ObsSorter *cycles;
+	ObsNameCheck names;
 	bool has_code_c;
-	bool has_rows;			   /* of any file */
-	bool names_ours;		   /* some entry names the table's object */
+	bool has_code_d;
+	bool has_f_ch;			   /* for the table's file */
 	ObsEntryId first_in_cycle; /* its number is 0 if no change is in a transaction */
 } Builder;
 
@@ -30,9 +41,21 @@ mark_stop(ObsChange *change, ObsStop stop)
 }
 
 static bool
-is_change(ObsAction action)
+is_of_type(const ObsRecord *record, char code, const char *type)
 {
-	return action >= OBS_ACTION_STOP;
+	return record->entry.code == code && strcmp(record->entry.type, type) == 0;
+}
+
+/*
+ * A clear or an ALTER writes F CH, F EJ, D EF, D JF, F JM and D CG. An export that was made without
+ * code D has only the three harmless entries of code F, and would hide the clear. True at the F JM
+ * of such a series.
+ */
+static bool
+lacks_code_d(const Builder *builder, const ObsRecord *record)
+{
+	return builder->has_f_ch && !builder->has_code_d && is_of_type(record, 'F', "JM") &&
+		   obs_export_ignores(builder->export, record);
 }
 
 /* Turns a change that cannot be followed into a stop. */
@@ -40,15 +63,29 @@ static void
 judge(const Builder *builder, const ObsRecord *record, ObsChange *change)
 {
 	bool is_row = obs_action_is_row(change->action);
+	bool needs_cycle =
+		change->action == OBS_ACTION_CLEAR_FILE || (is_row && builder->timeline->committed_only);
 
 	if (!obs_export_names_object(builder->export, record))
 		mark_stop(change, OBS_STOP_NO_OBJECT);
 	else if (is_row && obs_export_ignores(builder->export, record))
 		mark_stop(change, OBS_STOP_IGNORED);
-	else if (is_row && change->cycle == OBS_NO_NUMBER && builder->timeline->committed_only)
+	else if (needs_cycle && change->cycle == OBS_NO_NUMBER)
 		mark_stop(change, OBS_STOP_NO_CYCLE);
 	else if (obs_action_is_before(change->action) && change->rrn == OBS_NO_NUMBER)
 		mark_stop(change, OBS_STOP_NO_RRN);
+}
+
+/* False for an entry that is another file's, or that this replay has no use for. */
+static bool
+matters(const Builder *builder, const ObsRecord *record, const ObsChange *change)
+{
+	if (change->action == OBS_ACTION_ROLLBACK_TO_SAVEPOINT)
+		return builder->timeline->first_file_clear != 0;
+	if (change->stop == OBS_STOP_REORGANIZED && builder->timeline->by_key)
+		return false;
+	return !obs_action_is_change(change->action) ||
+		   obs_record_selected(builder->export->layout, record);
 }
 
 /* Fills in all of the change but its entries. The action is NONE if the entry does not matter. */
@@ -58,36 +95,52 @@ classify(const Builder *builder, const ObsRecord *record, ObsChange *change)
 	const ObsExport *export = builder->export;
 
 	*change = (ObsChange){.commit_sequence = OBS_NO_NUMBER, .rrn = OBS_NO_NUMBER};
-	change->action = obs_entry_action(&record->entry, &change->stop);
-	if ((change->stop == OBS_STOP_REORGANIZED && builder->timeline->by_key) ||
-		(is_change(change->action) && !obs_record_selected(export->layout, record)))
+	change->action = obs_entry_action(export, record, &change->stop);
+	if (lacks_code_d(builder, record))
+		mark_stop(change, OBS_STOP_NO_CODE_D);
+	if (!matters(builder, record, change))
 		change->action = OBS_ACTION_NONE;
-	if (change->action == OBS_ACTION_NONE)
+
+	/* A warning is given whatever becomes of the entry's transaction. */
+	if (change->action == OBS_ACTION_NONE || change->action == OBS_ACTION_WARN)
 		return;
 
 	change->cycle = obs_export_number(export, record, export->cycle);
 	if (obs_action_is_row(change->action))
 		change->rrn = obs_export_number(export, record, export->rrn);
-	if (is_change(change->action))
+	if (obs_action_is_change(change->action))
 	{
 		memcpy(change->names, record->data + export->names_offset, OBS_NAMES_LENGTH);
 		judge(builder, record, change);
 	}
 	if (change->cycle == OBS_NO_NUMBER)
 		change->cycle = 0;
-	if (change->cycle == 0 && !is_change(change->action))
+	if (change->cycle == 0 && !obs_action_is_change(change->action))
 		change->action = OBS_ACTION_NONE;
 }
 
+/* True of the entries at which the file's committed rows change: see obs_window_advance. */
 static bool
 takes_effect(const ObsTimeline *timeline, const ObsChange *change)
 {
-	if (!is_change(change->action))
+	if (!obs_action_is_change(change->action))
 		return change->action == OBS_ACTION_COMMIT;
 	return !obs_action_is_before(change->action) &&
 		   (change->cycle == 0 || !timeline->committed_only);
 }
 
+/* Notes which kinds of entry the export has, also past the window. */
+static void
+survey_entry(Builder *builder, const ObsRecord *record)
+{
+	builder->has_code_c |= record->entry.code == 'C';
+	builder->has_code_d |= record->entry.code == 'D';
+	builder->has_f_ch |=
+		is_of_type(record, 'F', "CH") && obs_record_selected(builder->export->layout, record);
+	obs_names_observe(&builder->names, builder->export, record);
+}
+
+/* Keeps an entry that matters, and puts it into the first sort that it needs. */
 static void
 take_entry(Builder *builder, const ObsRecord *record)
 {
@@ -95,17 +148,13 @@ take_entry(Builder *builder, const ObsRecord *record)
 	ObsChange change;
 
 	classify(builder, record, &change);
-	builder->has_code_c |= record->entry.code == 'C';
-	builder->has_rows |= record->entry.code == 'R';
-	builder->names_ours |= obs_export_names_object(builder->export, record) &&
-						   obs_record_names_object(builder->export->layout, record->data);
 	if (!obs_window_advance(&timeline->window, builder->export, record,
 							takes_effect(timeline, &change)) ||
 		change.action == OBS_ACTION_NONE)
 		return;
 
 	change.entry = obs_export_keep(builder->export, record);
-	if (!is_change(change.action))
+	if (!obs_action_is_change(change.action))
 	{
 		obs_cycles_add(builder->cycles, &change);
 		return;
@@ -119,6 +168,10 @@ take_entry(Builder *builder, const ObsRecord *record)
 	obs_sorter_put(builder->rows, keys, &change, sizeof(change));
 	if (change.cycle != 0 && builder->first_in_cycle.number == 0)
 		builder->first_in_cycle = change.entry.id;
+	if (obs_action_is_row(change.action) && timeline->first_row.action == OBS_ACTION_NONE)
+		timeline->first_row = change;
+	if (change.action == OBS_ACTION_CLEAR_FILE && timeline->first_file_clear == 0)
+		timeline->first_file_clear = record->number;
 }
 
 static void
@@ -131,6 +184,7 @@ read_export(Builder *builder)
 
 	while (obs_export_next(builder->export, &record))
 	{
+		survey_entry(builder, &record);
 		take_entry(builder, &record);
 		MemoryContextReset(scratch);
 	}
@@ -162,7 +216,10 @@ completes(const ObsChange *before, const ObsChange *change)
 	return change->action == wanted && change->cycle == before->cycle;
 }
 
-/* A before-image that is the last entry for its row is passed on as it is: it may yet be paired. */
+/*
+ * Joins each before-image to the entry that follows it for the same row. One that is the last entry
+ * for its row is passed on as it is, since its after-image may come in the next export.
+ */
 static void
 pair_images(Builder *builder)
 {
@@ -206,10 +263,7 @@ obs_timeline_build(ObsTimeline *timeline, ObsExport *export)
 	if (timeline->committed_only && builder.first_in_cycle.number != 0 && !builder.has_code_c)
 		obs_replay_stop(&builder.first_in_cycle, OBS_STOP_NO_COMMITS, NULL);
 
-	if (builder.has_rows && !builder.names_ours)
-		ereport(NOTICE, errmsg("every change in the export is to another file"),
-				errhint("Check the options object, library and member of table \"%s\".",
-						export->layout->name));
+	obs_names_report(&builder.names, export, timeline->only_lists ? WARNING : ERROR);
 
 	const ObsEntryId *restart = window->last.number != 0 ? &window->last : &window->first;
 
@@ -220,12 +274,41 @@ obs_timeline_build(ObsTimeline *timeline, ObsExport *export)
 	obs_cycles_settle(builder.cycles, timeline);
 }
 
+static void
+report_warnings(const ObsTimeline *timeline)
+{
+	if (timeline->warnings == 0)
+		return;
+	ereport(
+		WARNING,
+		errmsg("the end of a member's data was changed at %s",
+			   obs_entry_name(&timeline->first_warning)),
+		errdetail(
+			"Rows may have been removed with no entry for each. Entries of this type: " INT64_FORMAT
+			".",
+			timeline->warnings),
+		errhint("After a reorganization this is harmless. Otherwise compare the target with "
+				"the file, or load a new snapshot."));
+}
+
 bool
 obs_timeline_next(ObsTimeline *timeline, ObsChange *change)
 {
-	if (obs_sorter_read(timeline->changes, change, sizeof(ObsChange)))
-		return true;
+	while (obs_sorter_read(timeline->changes, change, sizeof(ObsChange)))
+	{
+		Assert(obs_action_is_change(change->action) && !obs_action_is_before(change->action));
+
+		/* A change is repeated only if a clear has just wiped it out: see take_effect, cycles.c. */
+		if (change->before_window && !timeline->after_file_clear)
+			continue;
+		timeline->after_file_clear |= change->action == OBS_ACTION_CLEAR_FILE;
+		if (change->action != OBS_ACTION_WARN)
+			return true;
+		if (timeline->warnings++ == 0)
+			timeline->first_warning = change->entry.id;
+	}
 	obs_sorter_end(timeline->changes);
 	timeline->changes = NULL;
+	report_warnings(timeline);
 	return false;
 }

@@ -1,6 +1,11 @@
 /*
  * window.c
  *		The stretch of an export in which changes must take effect to be replayed.
+ *
+ * The caller gives one end as a position and the other as a time. Neither sequence numbers nor
+ * times always rise, so both ends are turned into record numbers while the file is read, and only
+ * those are compared afterwards. The position is the one entry with that number and time. The time
+ * is reached at the first commit, or change outside a transaction, that is not earlier than it.
  */
 #include "postgres.h"
 
@@ -23,7 +28,7 @@ look_for_position(ObsWindow *window, const ObsPosition *here, const ObsRecord *r
 	window->position_at = record->number;
 }
 
-/* Undoing from a time before the export would leave the changes in between. */
+/* If "since" is before the export's first entry, the changes between the two stay in place. */
 static void
 note_late_start(const ObsWindow *window, ObsExport *export, const ObsRecord *first)
 {
@@ -39,6 +44,8 @@ bool
 obs_window_advance(ObsWindow *window, ObsExport *export, const ObsRecord *record, bool takes_effect)
 {
 	bool after_position = window->position_at != 0;
+
+	/* Going forward the time is looked for after the position, and going backward before it. */
 	bool on_timed_side = window->position == NULL || after_position != window->backward;
 	ObsPosition here;
 
@@ -80,6 +87,7 @@ obs_window_finish(const ObsWindow *window, const ObsExport *export)
 bool
 obs_window_skips(const ObsWindow *window, int64 number)
 {
+	Assert(window->position == NULL || window->position_at != 0);
 	if (window->backward)
 		return window->time_at == 0 || number < window->time_at;
 	return number <= window->position_at;

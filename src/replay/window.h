@@ -1,9 +1,6 @@
 /*
  * window.h
  *		The stretch of an export in which changes must take effect to be replayed.
- *
- * Its ends are given as times and positions, and found as record numbers while the file is read:
- * neither sequence numbers nor times always rise.
  */
 #ifndef OBS_REPLAY_WINDOW_H
 #define OBS_REPLAY_WINDOW_H
@@ -40,7 +37,10 @@ extern bool obs_window_advance(ObsWindow *window, ObsExport *export, const ObsRe
 /* Refuses an export that has ended without the position. */
 extern void obs_window_finish(const ObsWindow *window, const ObsExport *export);
 
-/* For an entry that obs_window_advance has accepted: true if the window had not yet begun. */
+/*
+ * True if this record comes before the window. Call it after obs_window_finish, for a record that
+ * obs_window_advance has accepted.
+ */
 extern bool obs_window_skips(const ObsWindow *window, int64 number);
 
 #endif

@@ -1,6 +1,11 @@
 /*
  * writer.c
  *		Checks each edit against the target, and makes it.
+ *
+ * Before a row is written it is looked up by its key. An insert must find no row, and an update or
+ * a delete must find one that equals the journal's before-image. Anything else means that the
+ * target is out of step with the journal, and stops the replay. So does a write that a trigger, a
+ * rule or a policy passes over.
  */
 #include "postgres.h"
 
@@ -10,14 +15,15 @@
 #include "utils/memutils.h"
 #include "utils/rel.h"
 
+#include "replay/cascades.h"
 #include "replay/statement.h"
 #include "replay/writer.h"
 
 /*
  * Whether an index will serve depends on more than the catalog shows (its selectivity, row
- * security, partition pruning), so the pages that look-ups read are counted. A replay may read so
- * many to begin with, which lets a small job do with no index, and so many more for each look-up
- * and table.
+ * security, partition pruning), so the pages that look-ups read are counted against an allowance.
+ * It starts at FREE_PAGES, which lets a small job do with no index, and each look-up adds
+ * PAGES_PER_LOOKUP for each of the target's tables.
  */
 #define FREE_PAGES 200000
 #define PAGES_PER_LOOKUP 64
@@ -29,7 +35,10 @@ typedef struct Writer
 	ObsRowCounts *counts;
 	const ObsEdit *edit;
 	int64 pages_left;
-	bool is_empty; /* nothing has been inserted since a clear */
+	int64 rows_changed;		  /* updated or deleted by the replay's own statements */
+	const ObsMember *emptied; /* by the last clear, unless a row has been written since */
+	bool warned_of_spelling;
+	bool warned_of_kept_rows;
 } Writer;
 
 static char *
@@ -67,10 +76,12 @@ pages_read(void)
 		   pgBufferUsage.local_blks_hit + pgBufferUsage.local_blks_read;
 }
 
+/* Runs one of the two queries, and leaves its rows in SPI_tuptable. */
 static uint64
-look_up(Writer *writer, ObsStatement statement, const ObsCell *key)
+look_up(Writer *writer, ObsStatement statement, const ObsCell *row)
 {
 	const ObsTarget *target = writer->target;
+	bool by_key = statement == OBS_SQL_FIND;
 
 	if (writer->pages_left < 0)
 		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
@@ -83,9 +94,11 @@ look_up(Writer *writer, ObsStatement statement, const ObsCell *key)
 						key_names(target)));
 
 	int64 start = pages_read();
-	uint64 found = obs_statement_run(&writer->statements, statement, key, NULL);
+	uint64 found =
+		obs_statement_run(&writer->statements, statement, by_key ? row : NULL, by_key ? NULL : row);
 
-	if (statement == OBS_SQL_FIND || writer->edit->clears >= OBS_FOLD_PATIENCE)
+	/* The check after a clear has to read the table, and is charged only when clears are many. */
+	if (by_key || writer->edit->clears >= OBS_FOLD_PATIENCE)
 		writer->pages_left +=
 			PAGES_PER_LOOKUP * list_length(target->tables) - (pages_read() - start);
 	return found;
@@ -115,14 +128,42 @@ find_row(Writer *writer, const ObsCell *key)
 	return row;
 }
 
+static bool
+has_row(Writer *writer, ObsStatement statement, const ObsCell *row)
+{
+	uint64 found = look_up(writer, statement, row);
+
+	SPI_freetuptable(SPI_tuptable);
+	return found > 0;
+}
+
 static void
 require_vacancy(Writer *writer, const ObsCell *key)
 {
-	if (look_up(writer, OBS_SQL_FIND, key) > 0)
+	if (has_row(writer, OBS_SQL_FIND, key))
 		stop_at_row(writer, OBS_STOP_ROW_EXISTS, key, "");
-	SPI_freetuptable(SPI_tuptable);
 }
 
+/*
+ * The target has 'smith' where the journal has 'SMITH', and takes them for equal. The edit replaces
+ * or deletes the row, so the replay can go on, but other rows may differ in the same way.
+ */
+static void
+warn_of_spelling(Writer *writer, const ObsTargetColumn *column)
+{
+	if (writer->warned_of_spelling)
+		return;
+	writer->warned_of_spelling = true;
+	ereport(WARNING,
+			errmsg("column \"%s\" of target \"%s\" is spelled differently from the journal's image",
+				   column->name, RelationGetRelationName(writer->target->rel)),
+			errdetail("The column's type or collation takes the two for equal, so the change was "
+					  "applied."),
+			errhint("Other rows may differ from the file in the same way. Compare the target with "
+					"a new snapshot."));
+}
+
+/* The target's row with the key of "expected", which must also have its other known values. */
 static ObsCell *
 require_row(Writer *writer, const ObsCell *expected)
 {
@@ -134,7 +175,12 @@ require_row(Writer *writer, const ObsCell *expected)
 	{
 		const ObsTargetColumn *column = &writer->target->columns[i];
 
-		if (expected[i].known && !obs_cells_equal(column, &expected[i], &row[i]))
+		if (!expected[i].known || (column->in_key && column->is_label && row[i].isnull) ||
+			obs_cells_alike(column, &expected[i], &row[i]))
+			continue;
+		if (obs_cells_equal(column, &expected[i], &row[i]))
+			warn_of_spelling(writer, column);
+		else
 			stop_at_row(writer, OBS_STOP_ROW_DIFFERS, expected,
 						psprintf(" Column \"%s\" is %s in the target, and %s in the journal.",
 								 column->name, obs_cell_text(column, &row[i]),
@@ -148,13 +194,33 @@ write_row(Writer *writer, ObsStatement statement, const ObsCell *key, const ObsC
 {
 	if (obs_statement_run(&writer->statements, statement, key, values) != 1)
 		stop_at_row(writer, OBS_STOP_NOT_WRITTEN, key ? key : values, "");
-	writer->is_empty = false;
+	writer->rows_changed += statement != OBS_SQL_INSERT;
+	writer->emptied = NULL;
 }
 
+/*
+ * Whether an update must set a key or identity column. It must if the journal changes the value in
+ * any way, even to an equal one. If the journal does not, the target may keep a value that is
+ * alike, since a foreign key would take 1.0 becoming 1.00 for a new key.
+ */
+static bool
+must_set(const Writer *writer, const ObsCell *row, int index)
+{
+	const ObsTargetColumn *column = &writer->target->columns[index];
+	const ObsCell *before = writer->edit->before;
+	const ObsCell *value = &writer->edit->after[index];
+
+	if (before && before[index].known && obs_cells_identical(column, &before[index], value))
+		return !obs_cells_alike(column, &row[index], value);
+	return !obs_cells_identical(column, &row[index], value);
+}
+
+/* Writes the edit's new values over "row", which is what the target has now. */
 static void
-update_row(Writer *writer, const ObsCell *row, ObsCell *values)
+update_row(Writer *writer, const ObsCell *row)
 {
 	const ObsTarget *target = writer->target;
+	ObsCell *values = writer->edit->after;
 	bool sets_some = false;
 	bool sets_all = false;
 
@@ -163,7 +229,7 @@ update_row(Writer *writer, const ObsCell *row, ObsCell *values)
 	{
 		if (!target->columns[i].seldom_set)
 			sets_some = true;
-		else if (!obs_cells_equal(&target->columns[i], &row[i], &values[i]))
+		else if (must_set(writer, row, i))
 			sets_all = true;
 	}
 	if (sets_all || sets_some)
@@ -177,7 +243,7 @@ put_row(Writer *writer, const ObsEdit *edit)
 
 	if (row)
 	{
-		update_row(writer, row, edit->after);
+		update_row(writer, row);
 		writer->counts->updated++;
 		return;
 	}
@@ -186,17 +252,53 @@ put_row(Writer *writer, const ObsEdit *edit)
 	writer->counts->inserted++;
 }
 
+/*
+ * A clear keeps the rows that have another value in a member column. Where that column is only a
+ * label, they may not be another member's at all: the constant could be the date of a load.
+ */
+static void
+warn_of_kept_rows(Writer *writer, const ObsCell *member)
+{
+	const ObsTarget *target = writer->target;
+	ObsCell *unlabelled = palloc(target->ncolumns * sizeof(ObsCell));
+	StringInfoData labels;
+
+	initStringInfo(&labels);
+	for (int i = 0; i < target->ncolumns; i++)
+	{
+		unlabelled[i] = member[i];
+		if (!member[i].known || !target->columns[i].is_label)
+			continue;
+		unlabelled[i].known = false;
+		appendStringInfo(&labels, "%s\"%s\"", labels.len ? " or " : "", target->columns[i].name);
+	}
+	if (labels.len == 0 || !has_row(writer, OBS_SQL_FIND_ANY, unlabelled))
+		return;
+	writer->warned_of_kept_rows = true;
+	ereport(WARNING,
+			errmsg("a clear kept the rows of target \"%s\" that have another value in %s",
+				   RelationGetRelationName(target->rel), labels.data),
+			errdetail("They were taken for the rows of another member."),
+			errhint("If they are, make the column part of the target's primary key or of a unique "
+					"index. If not, delete them, and drop the column from the journal table."));
+}
+
 /* Unlike TRUNCATE, DELETE honours row security and foreign keys, and lets readers go on. */
 static void
-clear_table(Writer *writer)
+clear_rows(Writer *writer, const ObsEdit *edit)
 {
-	if (writer->is_empty)
+	if (writer->emptied == edit->member)
 		return;
-	writer->counts->deleted += obs_statement_run(&writer->statements, OBS_SQL_CLEAR, NULL, NULL);
-	if (look_up(writer, OBS_SQL_FIND_ANY, NULL) > 0)
-		obs_replay_stop(&writer->edit->first, OBS_STOP_NOT_WRITTEN, NULL);
-	SPI_freetuptable(SPI_tuptable);
-	writer->is_empty = true;
+
+	uint64 deleted = obs_statement_run(&writer->statements, OBS_SQL_CLEAR, NULL, edit->before);
+
+	writer->counts->deleted += deleted;
+	writer->rows_changed += deleted;
+	if (has_row(writer, OBS_SQL_FIND_ANY, edit->before))
+		obs_replay_stop(&edit->first, OBS_STOP_NOT_WRITTEN, NULL);
+	if (!writer->warned_of_kept_rows)
+		warn_of_kept_rows(writer, edit->before);
+	writer->emptied = edit->member;
 }
 
 static void
@@ -215,7 +317,7 @@ make_edit(Writer *writer, const ObsEdit *edit)
 			row = require_row(writer, edit->before);
 			if (obs_edit_changes_key(writer->target, edit))
 				require_vacancy(writer, edit->after);
-			update_row(writer, row, edit->after);
+			update_row(writer, row);
 			break;
 		case OBS_EDIT_PUT:
 			put_row(writer, edit);
@@ -224,7 +326,7 @@ make_edit(Writer *writer, const ObsEdit *edit)
 			write_row(writer, OBS_SQL_DELETE, require_row(writer, edit->before), NULL);
 			break;
 		case OBS_EDIT_CLEAR:
-			clear_table(writer);
+			clear_rows(writer, edit);
 			break;
 		case OBS_EDIT_VACANCY:
 			require_vacancy(writer, edit->after);
@@ -239,6 +341,7 @@ obs_write_edits(const ObsTarget *target, ObsFold *fold, ObsRowCounts *counts)
 {
 	Writer writer = {
 		.target = target, .statements = {target}, .counts = counts, .pages_left = FREE_PAGES};
+	List *cascades = obs_cascades_watch(target);
 	ObsEdit *edit;
 
 	SPI_connect();
@@ -257,4 +360,5 @@ obs_write_edits(const ObsTarget *target, ObsFold *fold, ObsRowCounts *counts)
 		MemoryContextReset(scratch);
 	}
 	SPI_finish();
+	obs_cascades_report(target, cascades, writer.rows_changed);
 }

@@ -5,6 +5,7 @@ from datetime import date, datetime, time
 import pytest
 
 from support.outfile import FIELDS, Entry, Outfile
+from support.replaying import HARMLESS
 
 WHEN = datetime(2024, 2, 29, 23, 58, 57, 123456)
 FLAGS = {"jocode": "R", "joentt": "UP", "joincdat": "1", "jominesd": "0"}
@@ -109,10 +110,17 @@ def test_file_order_holds_across_a_sequence_reset(db):
 def test_entry_description(db):
     kinds = {"R PT": "row added", "R UB": "row before an update", "C RB": "transaction rolled back",
              "F CR": "member cleared", "D CG": "file changed", "U PT": "user entry",
+             "D DW": "save-while-active of the file started", "F FD": "member forced to disk",
              "U é ": "user entry", "T AF": "audit entry", "R ZZ": "record entry",
              "Z ZZ": "entry with an unknown code"}
     declare(db, Outfile(3), map(Entry, kinds), [("entry_description", "text"), ("joentt", "text")])
     assert db.rows("SELECT * FROM j") == [(text, kind[2:].strip()) for kind, text in kinds.items()]
+
+
+def test_every_harmless_type_has_words_of_its_own(db):
+    declare(db, Outfile(3), map(Entry, [*HARMLESS, "R ZZ", "F ZZ", "D ZZ"]),
+            [("entry_description", "text")])
+    assert db.value("SELECT count(DISTINCT entry_description) FROM j") == len(HARMLESS) + 3
 
 
 @pytest.mark.parametrize("number", FIELDS)

@@ -5,7 +5,8 @@ import csv
 import pytest
 
 from support.outfile import Entry, every_form
-from support.replaying import apply, contents, journal, remove, target
+from support.replaying import (apply, change_file, contents, journal, refusal, remove,
+                               restart_journaling, target)
 
 ID = ("id", "integer", {"syntax": "B", "length": 4})
 TEMPORAL = [ID, ("d", "date", {"syntax": "C", "length": 10}),
@@ -88,3 +89,24 @@ def test_captured_transactions(db, captured):
     assert (apply(db)[4], contents(db)) == (162, [(1,)])
     journal(db, [*captured["initial"], Entry("C CM", joccid=162)], columns=[ID], object="DS")
     assert (apply(db)[:3], contents(db)) == ((3, 0, 2), [(300,), (301,)])
+
+
+@pytest.mark.parametrize("form", [form for form in ROOMY if form.type >= 4], ids=repr)
+def test_a_clear_among_captured_entries(db, captured, form):
+    """The clear is of our making, with the 4,500 bytes of a real D CG; the rest is captured."""
+    def export(at, *ending):
+        entries = list(captured["initial"])
+        place = [each.fields["joseqn"] for each in entries].index(at)
+        entries[place:place] = change_file(length=4500, joobj="DS", joccid=162)
+        journal(db, [*entries, *ending], form, [ID], object="DS")
+        target(db, [(1,), (7,)], "id integer PRIMARY KEY")
+
+    # The captured rollback to a savepoint, entry 178, comes after this clear.
+    export(174, Entry("C CM", joccid=162))
+    assert "(D CG): the file was emptied, but a later rollback" in refusal(db)
+    export(174, *restart_journaling(joobj="DS"), Entry("C RB", joccid=162))
+    assert (apply(db)[:3], contents(db)) == ((0, 0, 0), [(1,), (7,)])
+
+    journal(db, [*captured["initial"], *change_file(length=4500, joobj="DS", joccid=162),
+                 Entry("C CM", joccid=162)], form, [ID], object="DS")
+    assert (apply(db)[:3], contents(db)) == ((3, 0, 5), [])

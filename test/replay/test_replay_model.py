@@ -5,12 +5,15 @@ from datetime import timedelta
 
 import pytest
 
-from support.journal_model import System
+from support.journal_model import MEMBERS, SLOTS, System, member_of
 from support.outfile import Outfile
-from support.replaying import FORM, apply, journal, refusal, remove, target
+from support.replaying import (COLUMNS, FORM, HARMLESS, ROOMY, apply, journal, refusal, remove,
+                               target, warnings)
 
-FORMS = [FORM, Outfile(5), Outfile(3, "*CALC", 3), Outfile(2, 14), Outfile(1)]
+# The first two can tell a clear from an ALTER, and the first four can show NULL.
+FORMS = [ROOMY, Outfile(5, 109), Outfile(5), Outfile(3, "*CALC", 3), Outfile(2, 14), Outfile(1)]
 SEEDS = range(10)
+FATES = ("CM", "CM", "RB", "alone")
 
 
 class Replica:
@@ -41,9 +44,31 @@ class Replica:
         assert self.db.rows("SELECT * FROM t ORDER BY id") == self._rows(table)
 
 
-def begin(db, by, seed, length=500, **options):
-    form = FORMS[seed % (3 if options.get("images") == "minimized" else len(FORMS))]
-    system = System(seed, length, nulls=form.type >= 3, **options)
+class SharedReplica(Replica):
+    """The table t with the rows of every member, which the column "member" tells apart."""
+
+    def load(self, table):
+        target(self.db, self._rows(table),
+               "id integer, name text, amount integer, member text, rrn bigint, "
+               "PRIMARY KEY (member, id), UNIQUE (member, name), UNIQUE (member, rrn)")
+
+    def _rows(self, table):
+        return [(*row, member_of(slot), slot % SLOTS if self.by_rrn else None)
+                for slot, row in table.items()]
+
+    def export(self, entries, member=None):
+        """With a member, the journal table is for that one alone, and has it as a constant."""
+        column = ("member", "text", {"constant": member} if member else {"source": "jombr"})
+        journal(self.db, entries, self.form, [*COLUMNS, column], member=member)
+
+    def check(self, table):
+        assert set(self.db.rows("SELECT * FROM t")) == set(self._rows(table))
+
+
+def begin(db, by, seed, length=500, truncates=FATES, **options):
+    form = FORMS[seed % (4 if options.get("images") == "minimized" else len(FORMS))]
+    system = System(seed, length, nulls=form.type >= 3,
+                    truncates=truncates if form in FORMS[:2] else (), **options)
     replica = Replica(db, by, form)
     replica.load(system.initial)
     replica.export(system.entries)
@@ -69,14 +94,16 @@ def table_before(system, effect):
 
 
 def test_the_model_does_all_that_it_should():
-    systems = [System(seed, 500) for seed in SEEDS]
+    systems = [System(seed, 500, truncates=FATES) for seed in SEEDS]
+    assert set().union(*(system.seen for system in systems)) >= {
+        *HARMLESS, "F CE", "clear CM", "clear RB", "clear alone", "clear undone"}
     for system in systems:
         assert system.seen >= {"R PT", "R PX", "R UB", "R UP", "R DL", "R BR", "R UR", "R DR",
                                "C CM", "C RB", "C SB", "C SU", "key change", "RRN reuse"}
     assert sum("F CR" in system.seen and "J PR" in system.seen for system in systems) >= 5
     assert sum(system.live != system.committed for system in systems) >= 3
     assert {system.entries[change.index].kind for system in systems for effect in system.effects
-            for change in effect.changes} >= {"R UR", "R DR", "F CR"}
+            for change in effect.changes} >= {"R UR", "R DR", "F CR", "D CG"}
 
 
 @pytest.mark.parametrize("by, images", [("key", "both"), ("rrn", "both"), ("rrn", "after"),
@@ -88,19 +115,23 @@ def test_one_export(db, by, images):
         replica.check(system.committed)
         assert tuple(done) == counts(system.effects), seed
         assert restart == sequence(system, system.restarts[-1]), seed
+        assert len(warnings(db)) == ("F CE" in system.seen), seed
 
         assert replica.apply(after_position=position) == (0, 0, 0, position, restart), seed
+        assert warnings(db) == []
         replica.check(system.committed)
 
 
 @pytest.mark.parametrize("by", ["key", "rrn"])
 def test_uncommitted_changes_too(db, by):
     for seed in SEEDS:
-        system, replica = begin(db, by, seed)
+        system, replica = begin(db, by, seed, truncates=("CM", "alone"))
 
-        # The model makes an update when it writes the before-image.
-        while any(system.entries[i].kind != "C SC" for i in system.unfinished):
-            system, replica = begin(db, by, seed, len(system.entries) + 5)
+        # The model makes an update when it writes the before-image, and a clear needs its commit.
+        while any(system.entries[i].kind != "C SC"
+                  or "D CG" in (later.kind for later in system.entries[i:])
+                  for i in system.unfinished):
+            system, replica = begin(db, by, seed, len(system.entries) + 5, ("CM", "alone"))
         replica.apply(committed_only=False)
         replica.check(system.live)
 
@@ -146,7 +177,7 @@ def test_in_steps_of_time(db, by):
 @pytest.mark.parametrize("by, images", [("key", "both"), ("rrn", "both"), ("rrn", "minimized")])
 def test_remove(db, by, images):
     for seed in SEEDS:
-        system, replica = begin(db, by, seed, clears=0, images=images)
+        system, replica = begin(db, by, seed, clears=0, truncates=["RB"], images=images)
         early, late = (effect.time for effect in sorted(random.Random(seed).sample(
             system.effects[5:], 2)))
         first, second = cut(system, early), cut(system, late)
@@ -170,7 +201,7 @@ def test_changes(db):
             (change.index, change.operation, system.entries[change.index].kind[2:],
              sequence(system, change.index),
              sequence(system, effect.index) if effect.index != change.index else None,
-             system.entries[change.index].fields["jotstp"], change.rrn,
+             system.entries[change.index].fields["jotstp"], change.slot,
              *(change.old or [None] * 3), *(change.new or [None] * 3),
              [name for name, old, new in zip(("id", "name", "amount"), change.old, change.new)
               if old != new] if change.operation == "update" else None)
@@ -186,12 +217,90 @@ def test_changes(db):
 def test_busy_rows_whose_changes_are_joined(db, by, images, clears):
     """Past 100 changes to a row, or 100 clears, not every change is written."""
     db.execute("SET work_mem = '64kB'")
-    system, replica = begin(db, by, 15, 8000, ids=6, clears=clears, images=images)
+    system, replica = begin(db, by, 12, 8000, FATES if clears else ["RB"], ids=6, clears=clears,
+                            images=images)
     assert replica.apply()[:3] == counts(system.effects)
     replica.check(system.committed)
     if images != "after" and not clears:
         assert replica.remove("-infinity") == counts(system.effects)[::-1]
         replica.check(system.initial)
+
+
+def export_ends(seed, length, count):
+    return [*sorted(random.Random(seed).sample(range(1, length), count)), length]
+
+
+@pytest.mark.parametrize("by, images", [("key", "both"), ("rrn", "both"), ("rrn", "after")])
+@pytest.mark.parametrize("replays", [[None], MEMBERS], ids=["jombr", "constant"])
+def test_several_members(db, by, images, replays):
+    """One replay takes them all, or each has its own replay and position."""
+    for seed in range(3):
+        system = System(seed, 900, ids=8, images=images, members=3, truncates=FATES, clears=0.6)
+        assert system.seen >= {"F CR", "D CG"}
+        replica = SharedReplica(db, by, ROOMY)
+        replica.load(system.initial)
+        start, positions = 0, dict.fromkeys(replays)
+        for end in export_ends(seed, 900, 5):
+            for member in replays:
+                replica.export(system.entries[start:end], member)
+                positions[member] = replica.apply(after_position=positions[member])[3]
+            replica.check(system.table_after(end))
+            start = system.restarts[end - 1]
+        assert all("end of a member's data" in warning for warning in warnings(db))
+
+
+@pytest.mark.parametrize("by", ["key", "rrn"])
+@pytest.mark.parametrize("clears", [0, 1])
+def test_busy_rows_of_several_members(db, by, clears):
+    """A clear ends the histories of its own member's rows, and of no others."""
+    system = System(3, 16000, ids=3, members=3, clears=clears,
+                    truncates=["CM", *["RB"] * 5] if clears else ["RB"])
+    replica = SharedReplica(db, by, ROOMY)
+    replica.load(system.initial)
+    replica.export(system.entries)
+    db.execute("CREATE TRIGGER idle BEFORE INSERT ON t FOR EACH ROW WHEN (false) "
+               "EXECUTE FUNCTION suppress_redundant_updates_trigger()")
+    assert replica.apply()[:3] == counts(system.effects)
+    assert any("changes are joined" in notice for notice in db.notices)
+    replica.check(system.committed)
+    if not clears:
+        assert replica.remove("-infinity") == counts(system.effects)[::-1]
+        replica.check(system.initial)
+
+
+def check_stop(system, replica, index, words):
+    """The replay stops, but can be taken up to the time of this entry."""
+    replica.load(system.initial)
+    replica.export(system.entries)
+    why = refusal(replica.db, **replica.arguments)
+    assert all(each in why for each in words), why
+    time = system.entries[index].fields["jotstp"]
+    replica.apply(until=time)
+    replica.check(table_before(system, cut(system, time)))
+
+
+def test_a_rollback_to_a_savepoint_after_a_clear(db):
+    kinds = set()
+    for seed in SEEDS:
+        system = System(seed, 2000, truncates=("CM", "RB"), doubts=True)
+        kinds.add(system.entries[system.doubtful[0]].kind)
+        check_stop(system, Replica(db, "key", ROOMY), system.doubtful[0], ["savepoint"])
+    assert kinds == {"C CM", "F MD"}
+
+
+@pytest.mark.parametrize("form", [FORM, Outfile(5), Outfile(5, 108), Outfile(3, "*CALC"),
+                                  Outfile(2, 200), Outfile(1, "*CALC")], ids=repr)
+def test_outfiles_that_cannot_show_a_clear(db, form):
+    for seed in range(3):
+        system = System(seed, 900, nulls=False, truncates=FATES)
+        if form.type <= 3:
+            index = [each.kind for each in system.entries].index("F EJ")
+            words = ["(F EJ)", "OUTFILFMT(*TYPE5)"]
+        else:
+            index = next(effect.index for effect in system.effects for change in effect.changes
+                         if system.entries[change.index].kind == "D CG")
+            words = ["(D CG)", "ENTDTALEN"]
+        check_stop(system, Replica(db, "key", form), index, words)
 
 
 def test_a_long_journal(db):

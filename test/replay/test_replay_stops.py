@@ -3,8 +3,8 @@
 import pytest
 
 from support.outfile import START, Entry, Outfile
-from support.replaying import (FORM, OMITTED, TARGET, apply, contents, cycle, entry, journal,
-                               refusal, remove, target, update)
+from support.replaying import (FORM, HARMLESS, OMITTED, TARGET, apply, contents, cycle, entry,
+                               journal, kinds, refusal, remove, target, update, warnings)
 
 ANNA, BOB, CY = (1, "ANNA", 10), (2, "BOB", 20), (3, "CY", 30)
 WITH_RRN = TARGET + ", rrn bigint"
@@ -17,10 +17,6 @@ def stop(db, entries, function="apply", form=FORM, rows=(ANNA, BOB), **arguments
     target(db, [(*row, row[0]) for row in [*rows, *[(9, "FIRST", 0)] * (function == "remove")]],
            WITH_RRN)
     return refusal(db, function, **arguments).removeprefix("22000 replay stopped at ")
-
-
-def kinds(listing):
-    return [f"{part.split()[0]} {each}" for part in listing.split(";") for each in part.split()[1:]]
 
 
 STOPS = {"altered": "D CG", "changed with no entry for each": "F IZ MR AY RC; D DZ",
@@ -46,13 +42,29 @@ def test_a_reorganization_stops_only_a_replay_by_rrn(db, kind):
 
 
 def test_types_of_entry_that_do_not_matter(db):
-    harmless = kinds("R IL; C BC EC SB SQ SU; F JM OP CL MS CB CE IT MC; "
-                     "D JF CT DH AC DC TC TD GT RV; J PR NR IN IA; T AF")
+    harmless = HARMLESS + kinds("C BC EC SB SQ SU; J PR NR IN IA; T AF")
     journal(db, [*map(Entry, harmless), Entry("D CG", joobj="OTHER"),
                  Entry("U PT", entry("PT", 1, ANNA).data, joobj="ACCOUNTS")])
     target(db)
-    assert apply(db)[:3] == (0, 0, 0)
+    assert apply(db)[:3] == remove(db) == (0, 0, 0)
     assert db.rows("SELECT * FROM obs_journal_changes(NULL::j, false)") == []
+    assert warnings(db) == []
+
+
+def test_a_changed_end_of_data_warns_once(db):
+    entries = [entry("PT", 1, ANNA), Entry("F CE", joobj="OTHER"), Entry("F CE"), Entry("F CE"),
+               entry("PT", 2, BOB)]
+    journal(db, entries)
+    target(db)
+    position = apply(db, until=START.replace(second=3))[3]
+    assert warnings(db) == []
+    for run, result in (
+            (lambda: apply(db, after_position=position)[:3], (1, 0, 0)),
+            (lambda: db.column("SELECT entry_type FROM obs_journal_changes(NULL::j)"), ["PT"] * 2),
+            (lambda: remove(db), (0, 0, 2))):
+        assert run() == result
+        (warning,) = warnings(db)
+        assert "entry 3 (F CE)" in warning and "Entries of this type: 2." in warning
 
 
 @pytest.mark.parametrize("entries, why", [
@@ -131,7 +143,7 @@ def test_a_bad_image_stops_whatever_on_error_says(db, bad):
 @pytest.mark.parametrize("columns, row, why", [
     ("id integer PRIMARY KEY, amount smallint", (1, "A", 40000), "22003"),
     ("id integer PRIMARY KEY, name varchar(3)", (1, "ANNA", 1), "22001"),
-    ("id real PRIMARY KEY", (2 ** 24 + 1, "A", 1), "does not fit the target"),
+    ("id real PRIMARY KEY", (2 ** 24 + 1, "A", 1), "would be rounded"),
     ("id integer PRIMARY KEY, name text NOT NULL", (1, None, 1), "23502"),
     ("id integer PRIMARY KEY, amount integer CHECK (amount > 0)", (1, "A", 0), "23514")])
 def test_a_value_that_the_target_cannot_hold(db, columns, row, why):

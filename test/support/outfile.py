@@ -53,7 +53,8 @@ class Entry:
     A field takes a number, text, bytes to be written as they are, or None for "not collected";
     jotstp takes a datetime, and also gives JODATE and JOTIME. Fields that a TYPE lacks are left
     out. By default the nth entry has the sequence number n and the time START + n seconds, codes
-    R, F and D name BANK/ACCOUNTS, and JOFLAG is 1 on an R UB, DL, BR or DR that has data.
+    R, F and D name BANK/ACCOUNTS, R and F name the member ACCOUNTS, and JOFLAG is 1 on an R UB, DL,
+    BR or DR that has data.
     """
 
     def __init__(self, kind: str, data: bytes = b"", nvi: str = "", **fields: Any) -> None:
@@ -65,6 +66,7 @@ class Entry:
         """The header fields that it has as the number'th entry of a file."""
         before = self.data and self.kind in ("R UB", "R DL", "R BR", "R DR")
         return {**_DEFAULTS, **(_OBJECT_DEFAULTS if self.kind[0] in "RFD" else {}),
+                **({"jombr": None} if self.kind[0] == "D" else {}),
                 "joseqn": number, "jocode": self.kind[0], "joentt": self.kind[2:],
                 "jotstp": START + timedelta(seconds=number), "joflag": "1" if before else "0",
                 **self.fields}

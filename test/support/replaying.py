@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, Iterable, Optional
+from typing import Any, Iterable, Optional, Sequence
 
 from support.database import Database, Session
 from support.legacy_bytes import binary, packed, text
@@ -17,6 +17,20 @@ COLUMNS = [("id", "integer", {"syntax": "B", "length": 4}),
            ("amount", "integer", {"syntax": "P", "length": 4})]
 TARGET = "id integer PRIMARY KEY, name text, amount integer"
 FORM = Outfile(4, "*VARLEN 20", 3)
+
+# An outfile that can tell a clear from an ALTER, and the subtypes of D CG that are clears.
+ROOMY = Outfile(4, "*VARLEN 120", 3)
+FAST_DELETE, TRUNCATE = "3", "8"
+
+
+def kinds(listing: str) -> list[str]:
+    """["F OP", "F CL", "D CT"] from "F OP CL; D CT"."""
+    return [f"{part.split()[0]} {each}" for part in listing.split(";") for each in part.split()[1:]]
+
+
+# The entries for a file that change no rows.
+HARMLESS = kinds("R IL; F JM OP CL MS CB IT MC SS DE JP EP FD JC IU CH; "
+                 "D JF CT DH AC DC TC TD GT RV DW LF JC ZB OW TG ID")
 
 
 def entry(kind: str, rrn: int, row: Optional[Row] = None, **fields: Any) -> Entry:
@@ -41,6 +55,23 @@ def cycle(number: int, entries: Iterable[Entry], end: Optional[str] = "CM") -> l
     whole = [Entry("C SC"), *entries, *([Entry(f"C {end}")] if end else [])]
     return [Entry(each.kind, each.data, each.nvi, **{"joccid": number, **each.fields})
             for each in whole]
+
+
+def restart_journaling(members: Sequence[str] = ("ACCOUNTS",), **fields: Any) -> list[Entry]:
+    """The four entries that a clear, an ALTER and the rollback of either write, in no cycle."""
+    flagged = {"joccid": 0, "joignapy": "1", **fields}
+    return [*(Entry("F EJ", jombr=name, **flagged) for name in members),
+            Entry("D EF", **flagged), Entry("D JF", **flagged),
+            *(Entry("F JM", jombr=name, **flagged) for name in members)]
+
+
+def change_file(subtype: str = TRUNCATE, members: Sequence[str] = ("ACCOUNTS",),
+                length: int = 130, **fields: Any) -> list[Entry]:
+    """The six entries of a clear or an ALTER. Only the last, D CG, can be in a cycle."""
+    data = (text("ACCOUNTS  BANK", 30).ljust(108, b"\0") + text(subtype, 1)).ljust(length, b"\0")
+    names = {name: value for name, value in fields.items() if name != "joccid"}
+    return [*(Entry("F CH", text(subtype, 1), jombr=name, joccid=0, **names) for name in members),
+            *restart_journaling(members, **names), Entry("D CG", data, **fields)]
 
 
 def journal(db: Database, entries: Iterable[Entry], form: Outfile = FORM,
@@ -73,6 +104,13 @@ def apply(db: Session, **arguments: Any) -> tuple[Any, ...]:
 
 def remove(db: Session, since: Any = "-infinity", **arguments: Any) -> tuple[Any, ...]:
     return db.rows(*call("remove", since=since, **arguments))[0]
+
+
+def warnings(db: Session) -> list[str]:
+    """The warnings since the last call, each with its detail and hint."""
+    found = [notice for notice in db.notices if notice.startswith("WARNING")]
+    db.notices.clear()
+    return found
 
 
 def refusal(db: Session, function: str = "apply", **arguments: Any) -> str:
