@@ -1,6 +1,14 @@
 /*
  * import.c
  *		IMPORT FOREIGN SCHEMA and obs_ddl(): layouts as CREATE FOREIGN TABLE statements.
+ *
+ * Each layout is parsed into descriptions of tables (import_source.c), and each description becomes
+ *a draft (import_draft.c) and then SQL. A layout and a draft each live in a memory context that is
+ *reset before the next, and only the statements, messages and problems are kept, in an Outcome.
+ *
+ * Nothing is reported until every layout has been seen, so that one error can list all that are
+ *bad. If none is, an IMPORT creates the tables (import_create.c), and obs_ddl() returns the
+ *statements.
  */
 #include "postgres.h"
 
@@ -12,6 +20,7 @@
 
 #include "compat.h"
 #include "fdw/import.h"
+#include "fdw/import_create.h"
 #include "fdw/import_draft.h"
 #include "fdw/import_source.h"
 #include "io/file.h"
@@ -29,13 +38,15 @@ typedef struct Outcome
 	List *commands;
 	List *messages;
 	List *problems;
-	List *unnamed_problems; /* of layouts that were left out, though nobody knows what they hold */
+	List *unnamed_problems; /* of layouts too damaged to name a table, which LIMIT TO left out */
 } Outcome;
 
+/* A table's name that some layout has. */
 typedef struct Origin
 {
 	char table[NAMEDATALEN];
 	const char *path;
+	bool is_claimed; /* false while only files that were left out have the name */
 } Origin;
 
 static Outcome
@@ -59,21 +70,10 @@ keep_text(const Outcome *outcome, List **list, const char *text)
 }
 
 static void
-keep_table(Outcome *outcome, const ObsDraft *draft)
+keep_messages(Outcome *outcome, const ObsDraft *draft)
 {
-	StringInfoData sql;
-	ListCell *cell;
-
-	initStringInfo(&sql);
-	obs_draft_write_create(draft, &sql);
-	if (outcome->statement == NULL)
-	{
-		appendStringInfoString(&sql, ";\n");
-		obs_draft_write_comments(draft, &sql);
-	}
-	keep_text(outcome, &outcome->commands, sql.data);
-
 	MemoryContext caller = MemoryContextSwitchTo(outcome->memory);
+	ListCell *cell;
 
 	foreach(cell, draft->messages)
 	{
@@ -87,13 +87,32 @@ keep_table(Outcome *outcome, const ObsDraft *draft)
 }
 
 static void
+keep_command(Outcome *outcome, const ObsDraft *draft)
+{
+	StringInfoData sql;
+
+	initStringInfo(&sql);
+	obs_draft_write_create(draft, &sql);
+	if (outcome->statement == NULL)
+	{
+		appendStringInfoString(&sql, ";\n");
+		obs_draft_write_comments(draft, &sql);
+	}
+	keep_text(outcome, &outcome->commands, sql.data);
+}
+
+/* Notes which layout the table comes from, unless another has a table of that name. */
+static void
 claim_name(Outcome *outcome, ObsDraft *draft)
 {
 	bool taken;
 	Origin *origin = hash_search(outcome->tables, draft->name, HASH_ENTER, &taken);
 
-	if (!taken)
+	if (!taken || !origin->is_claimed)
+	{
 		origin->path = draft->path;
+		origin->is_claimed = true;
+	}
 	else if (outcome->request->table != NULL)
 		ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 						errmsg("the option \"table\" names one table, but there are several"),
@@ -106,6 +125,32 @@ claim_name(Outcome *outcome, ObsDraft *draft)
 															: obs_draft_path_text(origin->path)));
 }
 
+/*
+ * A library's DSPFFD, or a folder of DDS, has logical and device files among the physical ones.
+ * One of those that cannot be a table is left out with a notice, and fails nothing. That does not
+ * hold for a source that was asked for by itself.
+ */
+static bool
+leave_out(Outcome *outcome, ObsDraft *draft)
+{
+	const ObsImportRequest *request = outcome->request;
+	bool is_one_of_many = request->kind->names_tables ||
+						  (draft->path != NULL && strcmp(draft->path, request->layout) != 0);
+
+	if (draft->problem == NULL || draft->table->file_type == OBS_IMPORT_PHYSICAL || !is_one_of_many)
+		return false;
+	if (draft->name != NULL)
+	{
+		bool known;
+		Origin *origin = hash_search(outcome->tables, draft->name, HASH_ENTER, &known);
+
+		origin->is_claimed = known && origin->is_claimed;
+	}
+	obs_draft_leave_out(draft);
+	keep_messages(outcome, draft);
+	return true;
+}
+
 static void
 add_table(Outcome *outcome, ObsDraft *draft)
 {
@@ -116,13 +161,20 @@ add_table(Outcome *outcome, ObsDraft *draft)
 			keep_text(outcome, &outcome->unnamed_problems, draft->problem);
 		return;
 	}
+	obs_draft_complete(draft);
+	if (leave_out(outcome, draft))
+		return;
 	if (draft->name != NULL)
 		claim_name(outcome, draft);
-	obs_draft_complete(draft);
+	if (leave_out(outcome, draft))
+		return;
 	if (draft->problem != NULL)
 		keep_text(outcome, &outcome->problems, draft->problem);
 	else
-		keep_table(outcome, draft);
+	{
+		keep_command(outcome, draft);
+		keep_messages(outcome, draft);
+	}
 }
 
 static void
@@ -154,6 +206,7 @@ join_lines(List *texts)
 	return result.data;
 }
 
+/* Raises one error for all the problems; if there are none, gives the notices and warnings. */
 static void
 report(const Outcome *outcome)
 {
@@ -229,7 +282,8 @@ obsImportForeignSchema(ImportForeignSchemaStmt *statement, Oid server)
 	}
 	check_limit(&outcome);
 	report(&outcome);
-	return outcome.commands;
+	obs_import_create_tables(outcome.commands, statement->local_schema);
+	return NIL;
 }
 
 void

@@ -1,6 +1,11 @@
 /*
  * import_columns.c
  *		An imported table's columns: their types and options.
+ *
+ * Columns are made in three passes. The first lists them with their types: a journal's header
+ *fields, and then one for each field of the layout. The second names them (import_names.c). The
+ *third writes their options, which has to come last because depending_on and length_from name other
+ *columns.
  */
 #include "postgres.h"
 
@@ -39,7 +44,10 @@ add_header_columns(ObsDraft *draft)
 
 	for (int i = 0; obs_journal_header_field(type, i, &header); i++)
 	{
-		/* With no job_date_format, these would make SELECT * an error. */
+		/*
+		 * Without job_date_format a date cannot be read, and SELECT * would fail. So the date is
+		 * given as text, and the timestamp that is made from it is left out.
+		 */
 		if (dates_unknown && header.kind == OBS_HEADER_DATE)
 			header.sql_type = "text";
 		if (!dates_unknown || header.kind != OBS_HEADER_TIMESTAMP)
@@ -53,6 +61,7 @@ add_header_columns(ObsDraft *draft)
 		add_source(draft, "omitted_columns", "text[]", "Columns that a minimized image left out");
 }
 
+/* The smallest type for so many digits. Negative decimals are zeros that are not stored. */
 static const char *
 decimal_type(int digits, int decimals)
 {
@@ -65,6 +74,7 @@ decimal_type(int digits, int decimals)
 						  : psprintf("numeric(%d,0)", digits);
 }
 
+/* The smallest type for whatever the field's bytes can hold, however few digits it declares. */
 static const char *
 binary_type(const ObsImportField *field)
 {
@@ -75,20 +85,29 @@ binary_type(const ObsImportField *field)
 	return bits < 16 ? "smallint" : bits < 32 ? "integer" : "bigint";
 }
 
-/* Even a short hex float goes past the range of real, and a long one has twice double's digits. */
-static const char *
-float_type(const ObsImportField *field, const ObsOptions *options)
+bool
+obs_draft_has_ieee_floats(const ObsDraft *draft)
 {
-	bool ieee = options->ieee_floats == OBS_UNSET ? options->format == OBS_FORMAT_JOURNAL
-												  : options->ieee_floats;
+	const ObsOptions *options = &draft->request->options;
 
+	return options->ieee_floats == OBS_UNSET ? options->format == OBS_FORMAT_JOURNAL
+											 : options->ieee_floats;
+}
+
+/*
+ * A hexadecimal float of 4 bytes exceeds the range of real, and one of 16 bytes has twice the
+ * digits of double precision.
+ */
+static const char *
+float_type(const ObsDraft *draft, const ObsImportField *field)
+{
 	if (field->length > 8)
 		return "numeric";
-	return ieee && field->length == 4 ? "real" : "double precision";
+	return obs_draft_has_ieee_floats(draft) && field->length == 4 ? "real" : "double precision";
 }
 
 static const char *
-element_type(const ObsImportField *field, const ObsOptions *options)
+element_type(const ObsDraft *draft, const ObsImportField *field)
 {
 	switch (field->value)
 	{
@@ -97,7 +116,7 @@ element_type(const ObsImportField *field, const ObsOptions *options)
 		case OBS_IMPORT_BINARY:
 			return binary_type(field);
 		case OBS_IMPORT_FLOAT:
-			return float_type(field, options);
+			return float_type(draft, field);
 		case OBS_IMPORT_DECFLOAT:
 			return "numeric";
 		case OBS_IMPORT_BYTES:
@@ -119,7 +138,7 @@ element_type(const ObsImportField *field, const ObsOptions *options)
 static void
 add_field_column(ObsDraft *draft, const ObsImportField *field)
 {
-	const char *type = element_type(field, &draft->request->options);
+	const char *type = element_type(draft, field);
 
 	for (int i = 0; i < field->dimensions; i++)
 		type = psprintf("%s[]", type);
@@ -152,21 +171,7 @@ set_number(ObsDraftColumn *column, const char *option, int number)
 	set_numbers(column, option, &number, 1);
 }
 
-static void
-set_constant(ObsDraft *draft, ObsDraftColumn *column)
-{
-	const char *utf8 = column->field->constant;
-	char *text;
-	int length;
-
-	if (obs_charset_to_server(obs_charset_get(OBS_CCSID_UTF8, false, false), (const uint8 *) utf8,
-							  (int) strlen(utf8), false, &text, &length) == OBS_OK)
-		set_text(column, "constant", text);
-	else
-		obs_draft_fail(draft, column->field->line,
-					   "The value has a character that the database's encoding lacks.");
-}
-
+/* Writes the field's own CCSID, if it has one, and refuses one that a scan would refuse. */
 static void
 set_ccsid(ObsDraft *draft, ObsDraftColumn *column)
 {
@@ -183,7 +188,7 @@ set_ccsid(ObsDraft *draft, ObsDraftColumn *column)
 	if (ccsid == 0)
 		return;
 	set_number(column, "ccsid", ccsid);
-	if (!obs_charset_open(&charset, ccsid, false, graphic))
+	if (field->ccsid > PG_UINT16_MAX || !obs_charset_open(&charset, ccsid, false, graphic))
 	{
 		obs_draft_fail(draft, field->line,
 					   psprintf("%s has CCSID %d, which is not supported. Change it in the layout.",
@@ -191,10 +196,15 @@ set_ccsid(ObsDraft *draft, ObsDraftColumn *column)
 		return;
 	}
 
-	bool fits = !graphic || charset.unit == 2;
+	int unit = charset.unit;
 
 	obs_charset_close(&charset);
-	if (!fits)
+	if (field->length % unit != 0)
+		obs_draft_fail(draft, field->line,
+					   psprintf("%s has an odd length, and CCSID %d has only double-byte "
+								"characters. Change one of them in the layout.",
+								obs_draft_text(field->name), ccsid));
+	if (graphic && unit != 2)
 		obs_draft_fail(draft, field->line,
 					   psprintf("%s is double-byte text, and CCSID %d has none. %s",
 								obs_draft_text(field->name), ccsid,
@@ -211,7 +221,37 @@ column_name_of(const ObsDraft *draft, const ObsImportField *field)
 	foreach(cell, draft->columns)
 		if (((ObsDraftColumn *) lfirst(cell))->field == field)
 			return ((ObsDraftColumn *) lfirst(cell))->name;
-	elog(ERROR, "an array's count is not among its table's fields");
+	elog(ERROR, "a field's count is not among its table's fields");
+}
+
+/* Would the field have more digits than it declares, if all its bytes were blanks? */
+static bool
+blanks_exceed_digits(const ObsDraft *draft, const ObsImportField *field)
+{
+	const ObsCharset *charset = obs_charset_get(draft->ccsid, false, false);
+	double value = 0;
+
+	for (int i = 0; i < field->length; i++)
+		value = value * 256 + charset->blank[i % 2];
+	return value >= pow(10, field->digits);
+}
+
+/*
+ * A binary field that was never set holds blanks, and they are a valid number, such as 16448. Where
+ * the field's declared digits rule that number out, a scan warns of it. It reads as NULL only if
+ * the user asked that for blank decimals, and no program could have stored the number.
+ */
+static const char *
+choose_blank_binary(const ObsDraft *draft, const ObsImportField *field)
+{
+	if (field->range == OBS_IMPORT_ANY_VALUE ||
+		obs_import_is_told(draft->request, "blank_binary") || !blanks_exceed_digits(draft, field))
+		return NULL;
+	Assert(field->value == OBS_IMPORT_BINARY);
+	return field->range == OBS_IMPORT_DIGITS_ONLY &&
+				   draft->request->options.blank_decimal == OBS_BLANK_NULL
+			   ? "null"
+			   : "warn";
 }
 
 static void
@@ -229,16 +269,23 @@ set_storage(ObsDraft *draft, ObsDraftColumn *column)
 	set_text(column, "datetime_format", field->datetime_format);
 	set_text(column, "null_equivalent", field->null_equivalent);
 	set_text(column, "blank_decimal", field->blank_decimal);
+	set_text(column, "blank_binary", choose_blank_binary(draft, field));
 	set_ccsid(draft, column);
 	set_numbers(column, "occurs", field->occurs, field->dimensions);
 	set_numbers(column, "stride", field->stride, field->dimensions);
 	if (field->depending_on != NULL)
 		set_text(column, "depending_on", column_name_of(draft, field->depending_on));
+	if (field->length_from != NULL)
+		set_text(column, "length_from", column_name_of(draft, field->length_from));
 	if (draft->request->options.format == OBS_FORMAT_JOURNAL && field->field_number > 0)
 		set_number(column, "field_number", field->field_number);
 }
 
-/* Only IBM i's own layouts show which of a file's fields, and so which indicator, an item is. */
+/*
+ * A journal has a null indicator for each field of the journaled file, and only IBM i's own layouts
+ * say what those fields are. For cards and copybooks, each item is taken to be one field, except
+ * that a level-49 count and its text are one VARCHAR.
+ */
 static void
 number_items(ObsDraft *draft)
 {
@@ -259,7 +306,8 @@ number_items(ObsDraft *draft)
 				psprintf("%s is an array, or follows a gap or an overlap, so its null indicator is "
 						 "not known. Import the journaled file's DDS or DSPFFD.",
 						 obs_draft_text(field->name)));
-		set_number(column, "field_number", ++number);
+		number += field->length_from == NULL;
+		set_number(column, "field_number", number);
 		end = field->offset + field->length;
 	}
 	obs_draft_tell(draft, WARNING, 0,
@@ -273,7 +321,7 @@ is_spelt(const char *utf8, const char *name)
 	return utf8 != NULL && strcmp(obs_draft_fold_name(obs_draft_text(utf8)), name) == 0;
 }
 
-/* By its name in SQL, or else by the layout's. */
+/* The column that has this name in SQL, or else all those whose fields have it in the layout. */
 static List *
 find_columns(const ObsDraft *draft, const char *name)
 {
@@ -342,7 +390,7 @@ obs_draft_add_columns(ObsDraft *draft)
 			set_text(column, "source",
 					 strcmp(column->name, column->source) ? column->source : NULL);
 		else if (column->field->syntax == NULL)
-			set_constant(draft, column);
+			obs_draft_set_constant(draft, column);
 		else
 			set_storage(draft, column);
 	}

@@ -1,6 +1,11 @@
 /*
  * import_draft.c
- *		An imported table's name and options, and what its user must be told.
+ *		An imported table's name and options, and the messages about it.
+ *
+ * A draft is made in two steps. The first only names the table, so that one which LIMIT TO or
+ *EXCEPT leaves out costs nothing more. The second adds the table's options, then its columns, which
+ *depend on them, and then the advice about those columns. Nothing is reported from here: messages
+ *and the first problem are kept in the draft, each with the layout's name and line before it.
  */
 #include "postgres.h"
 
@@ -9,9 +14,6 @@
 
 #include "fdw/import_draft.h"
 #include "layout/charset.h"
-
-#define SYSTEM_NAME_LENGTH 10
-#define MOST_NAMES_LISTED 10
 
 char *
 obs_draft_text(const char *utf8)
@@ -33,6 +35,7 @@ obs_draft_path_text(const char *path)
 	return pg_verifymbstr(path, (int) strlen(path), true) ? path : obs_draft_text(path);
 }
 
+/* Puts the layout's path, the table's name and the place in the layout before a message. */
 static char *
 locate(const ObsDraft *draft, const char *member, int line, const char *text)
 {
@@ -127,6 +130,7 @@ layout_stem(const ObsDraft *draft)
 	return point != NULL ? pnstrdup(file, point - file) : file;
 }
 
+/* Fills in {table} and {layout}. A name from a layout must not be able to lead to another file. */
 static char *
 substitute_names(ObsDraft *draft, const char *filename)
 {
@@ -156,6 +160,7 @@ substitute_names(ObsDraft *draft, const char *filename)
 	return result.data;
 }
 
+/* Takes the CCSID that the cards' character set suggests, unless the user has set one. */
 static void
 choose_ccsid(ObsDraft *draft)
 {
@@ -181,25 +186,6 @@ choose_ccsid(ObsDraft *draft)
 }
 
 static void
-add_journal_options(ObsDraft *draft)
-{
-	const ObsImportRequest *request = draft->request;
-	const char *object = draft->own_name != NULL ? draft->own_name : request->table;
-
-	if (!obs_import_is_told(request, "image_length"))
-		obs_import_add_option(&draft->options, "image_length",
-							  psprintf("%d", draft->table->record_length));
-	if (obs_import_is_told(request, "object"))
-		return;
-	if (object == NULL || pg_mbstrlen(object) > SYSTEM_NAME_LENGTH)
-		obs_draft_fail(draft, 0,
-					   "The layout does not give the journaled file's system name, of up to 10 "
-					   "characters. Set the option object.");
-	else
-		obs_import_add_option(&draft->options, "object", object);
-}
-
-static void
 add_options(ObsDraft *draft)
 {
 	const ObsImportRequest *request = draft->request;
@@ -216,9 +202,11 @@ add_options(ObsDraft *draft)
 		obs_import_add_option(&draft->options, option->defname, value);
 	}
 	choose_ccsid(draft);
+	if (draft->table->decimal_comma && !obs_import_is_given(request, "decimal_point"))
+		obs_import_add_option(&draft->options, "decimal_point", "comma");
 	if (request->options.format == OBS_FORMAT_JOURNAL)
 	{
-		add_journal_options(draft);
+		obs_draft_add_journal_options(draft);
 		return;
 	}
 	if (!obs_import_is_told(request, "record_length"))
@@ -228,38 +216,11 @@ add_options(ObsDraft *draft)
 		!obs_import_is_told(request, "record_format") && draft->problem == NULL)
 		obs_draft_find_framing(draft, filename);
 
-	/* A server's default says less about this file than its cards do. */
-	if (draft->table->framing == OBS_IMPORT_FIXED && request->options.record_format > OBS_FIXED &&
+	/* Cards that say "fixed" overrule a server's default, but not the import's own option. */
+	if (draft->table->framing == OBS_IMPORT_FIXED && request->options.record_format != OBS_UNSET &&
+		request->options.record_format != OBS_FIXED &&
 		!obs_option_given(&request->options, "record_format"))
 		obs_import_add_option(&draft->options, "record_format", "fixed");
-}
-
-static void
-warn_of_nulls(ObsDraft *draft)
-{
-	const ObsOptions *options = &draft->request->options;
-	bool journal = options->format == OBS_FORMAT_JOURNAL;
-	StringInfoData names;
-	int count = 0;
-	ListCell *cell;
-
-	if (journal && options->outfilfmt > 2)
-		return;
-	initStringInfo(&names);
-	foreach(cell, draft->columns)
-	{
-		const ObsDraftColumn *column = lfirst(cell);
-
-		if (column->field != NULL && column->field->nullable && ++count <= MOST_NAMES_LISTED)
-			appendStringInfo(&names, "%s%s", count > 1 ? ", " : "", column->name);
-	}
-	if (count > MOST_NAMES_LISTED)
-		appendStringInfo(&names, " and %d more", count - MOST_NAMES_LISTED);
-	if (count > 0)
-		obs_draft_tell(draft, WARNING, 0,
-					   psprintf("%s cannot show its nulls: a null in %s reads as whatever its "
-								"bytes hold.",
-								journal ? "A *TYPE1 or *TYPE2 journal" : "An extract", names.data));
 }
 
 void
@@ -279,5 +240,15 @@ obs_draft_complete(ObsDraft *draft)
 	add_options(draft);
 	obs_draft_add_columns(draft);
 	if (draft->problem == NULL)
-		warn_of_nulls(draft);
+		obs_draft_advise(draft);
+}
+
+void
+obs_draft_leave_out(ObsDraft *draft)
+{
+	Assert(draft->problem != NULL && draft->table->file_type != OBS_IMPORT_PHYSICAL);
+	draft->messages = NIL;
+	add_message(draft, NOTICE,
+				psprintf("%s This %s file is left out.", draft->problem,
+						 draft->table->file_type == OBS_IMPORT_LOGICAL ? "logical" : "device"));
 }

@@ -36,12 +36,12 @@ typedef struct ObsDraft
 	const char *spelt;	  /* the option table, or else that */
 	const char *name;	  /* in SQL; NULL only with a problem */
 
-	int ccsid;
+	int ccsid; /* the table's, which the layout may have changed from the request's */
 	List *options;
 	List *columns;
 
 	const char *problem; /* a line for the error; once it is set, the rest is of no use */
-	List *messages;
+	List *messages;		 /* of ObsDraftMessage */
 } ObsDraft;
 
 /* Names the table, which is all that LIMIT TO and EXCEPT need. */
@@ -50,6 +50,9 @@ extern ObsDraft *obs_draft_begin(const ObsImportRequest *request, const char *pa
 
 /* Settles its options and columns, or its problem. */
 extern void obs_draft_complete(ObsDraft *draft);
+
+/* Turns the problem of a file that is not physical into the notice that it is left out. */
+extern void obs_draft_leave_out(ObsDraft *draft);
 
 /* These take sentences, and put the layout's name and the line, unless it is 0, before them. */
 extern void obs_draft_fail(ObsDraft *draft, int line, const char *text);
@@ -64,11 +67,23 @@ extern const char *obs_draft_path_text(const char *path);
 /* import_columns.c */
 extern void obs_draft_add_columns(ObsDraft *draft);
 
+/* True if the import reads its floats as IEEE ones, not hexadecimal. */
+extern bool obs_draft_has_ieee_floats(const ObsDraft *draft);
+
+/* import_constant.c: sets the option constant, or the draft's problem. */
+extern void obs_draft_set_constant(ObsDraft *draft, ObsDraftColumn *column);
+
 /* import_names.c: a name in lower case, with "_" for "-", and cut to an identifier's length. */
 extern char *obs_draft_fold_name(const char *name);
 
 /* Gives every column a name that no other has. */
 extern void obs_draft_name_columns(ObsDraft *draft);
+
+/* import_journal.c: adds image_length and object, and a ccsid if the file's name needs one. */
+extern void obs_draft_add_journal_options(ObsDraft *draft);
+
+/* import_advice.c: tells the user where the columns may not give what is expected of them. */
+extern void obs_draft_advise(ObsDraft *draft);
 
 /* import_framing.c: adds the framing options that fit the data, or warns that none do. */
 extern void obs_draft_find_framing(ObsDraft *draft, const char *filename);

@@ -23,6 +23,7 @@ typedef enum Finding
 	FITS,
 } Finding;
 
+/* The start of the file's data, decompressed. It is empty if the file has none. */
 static ObsSample
 take_sample(ObsFile *file, const ObsOptions *options, const ObsFraming *framing)
 {
@@ -52,7 +53,7 @@ take_sample(ObsFile *file, const ObsOptions *options, const ObsFraming *framing)
 	return sample;
 }
 
-/* Changes "framing" to one that fits. */
+/* Changes "framing" to one that fits the sample, and returns false if there is none. */
 static bool
 fit(const ObsSample *sample, ObsFraming *framing)
 {
@@ -85,6 +86,7 @@ fit(const ObsSample *sample, ObsFraming *framing)
 	return total < 0 || total % length == 0;
 }
 
+/* Finds one file's framing, in a memory context that ends with the call and closes the file. */
 static Finding
 examine(const ObsDraft *draft, const ObsFileName *name, ObsFraming *framing,
 		char advice[OBS_ADVICE_SIZE])

@@ -1,6 +1,10 @@
 /*
  * import_names.c
  *		A layout's names as identifiers, each column's unlike any other's.
+ *
+ * Names are folded to lower case and cut to an identifier's length. Those that clash then take the
+ * name of the group around them as a prefix, one level at a time, for as long as their groups
+ *differ. Any that still clash, or that are the name of a system column, get a number.
  */
 #include "postgres.h"
 
@@ -44,7 +48,8 @@ obs_draft_fold_name(const char *name)
 	return cut_to_fit(fold(name), "");
 }
 
-/* "groups" has the next group around each column. */
+/* Gives a NameUse for each name. "groups" has, for each column, the group to prefix it with next.
+ */
 static HTAB *
 count_uses(List *columns, const ObsImportGroup **groups)
 {
@@ -94,6 +99,19 @@ add_prefixes(List *columns, const ObsImportGroup **groups, HTAB *uses)
 	return changed;
 }
 
+/* As PostgreSQL does when it cuts an identifier. */
+static void
+tell_if_cut(ObsDraft *draft, const ObsDraftColumn *column)
+{
+	const char *whole = obs_draft_text(column->field->name);
+
+	if (strlen(whole) >= NAMEDATALEN)
+		obs_draft_tell(draft, NOTICE, column->field->line,
+					   psprintf("%s is longer than %d bytes, so its column is %s.", whole,
+								NAMEDATALEN - 1, column->name));
+}
+
+/* The first column to ask for a name keeps it; each later one gets the next free number. */
 static void
 make_unique(ObsDraft *draft, ObsDraftColumn *column, HTAB *uses)
 {
@@ -140,7 +158,10 @@ obs_draft_name_columns(ObsDraft *draft)
 	/* Fields choose first, so that a journal's columns are named as its file's are. */
 	foreach(cell, columns)
 		if (((ObsDraftColumn *) lfirst(cell))->field != NULL)
+		{
 			make_unique(draft, lfirst(cell), uses);
+			tell_if_cut(draft, lfirst(cell));
+		}
 	foreach(cell, columns)
 		if (((ObsDraftColumn *) lfirst(cell))->field == NULL)
 			make_unique(draft, lfirst(cell), uses);

@@ -1,6 +1,10 @@
 /*
  * import_request.c
  *		What an import asks for: the kind of layout, and its options, checked.
+ *
+ * An option is either the import's own, such as layout, or a table option. Table options are
+ *checked by the same code as in CREATE FOREIGN TABLE, over the server's defaults, and kept to be
+ *written on every table. Those that the kind of layout implies are added to them.
  */
 #include "postgres.h"
 
@@ -9,6 +13,7 @@
 #include "commands/defrem.h"
 #include "mb/pg_wchar.h"
 #include "nodes/makefuncs.h"
+#include "utils/builtins.h"
 #include "utils/varlena.h"
 
 #include "fdw/import_request.h"
@@ -44,10 +49,15 @@ has_option(List *options, const char *name)
 }
 
 bool
+obs_import_is_given(const ObsImportRequest *request, const char *option)
+{
+	return has_option(request->table_options, option);
+}
+
+bool
 obs_import_is_told(const ObsImportRequest *request, const char *option)
 {
-	return has_option(request->table_options, option) ||
-		   has_option(request->server->options, option);
+	return obs_import_is_given(request, option) || has_option(request->server->options, option);
 }
 
 void
@@ -69,6 +79,7 @@ span_unquoted(const char *text, char mark)
 	return length;
 }
 
+/* Splits "field=value,...;field=..." into ObsImportMatches. */
 static List *
 parse_matches(const char *value)
 {
@@ -92,11 +103,12 @@ parse_matches(const char *value)
 	return matches;
 }
 
-/* The hint for a table's option knows nothing of ours. */
+/* Suggests one of the import's own options, which the check of table options does not know. */
 static void
 refuse_misspelling(const char *name)
 {
-	static const char *const own[] = {"layout", "layout_ccsid", "table", "redefines", "match"};
+	static const char *const own[] = {"layout",	   "layout_ccsid", "table",
+									  "redefines", "match",		   "long_names"};
 
 	for (size_t i = 0; i < lengthof(own); i++)
 		if (varstr_levenshtein(name, (int) strlen(name), own[i], (int) strlen(own[i]), 1, 1, 1,
@@ -104,6 +116,19 @@ refuse_misspelling(const char *name)
 			ereport(ERROR, (errcode(ERRCODE_FDW_INVALID_OPTION_NAME),
 							errmsg("invalid option \"%s\"", name),
 							errhint("Perhaps you meant the option \"%s\".", own[i])));
+}
+
+static bool
+parse_long_names(const ObsImportRequest *request, const char *value)
+{
+	const char *word = obs_trimmed(value);
+	bool wanted;
+
+	if (!parse_bool(word + (*word == '*'), &wanted))
+		obs_refuse_option_value("long_names", value, "Valid values are: true, false.");
+	if (wanted && strcmp(request->kind->name, "dspffd") != 0)
+		obs_refuse_option_value("long_names", value, "Only DSPFFD has names that are cut short.");
+	return wanted;
 }
 
 static void
@@ -132,6 +157,8 @@ apply_option(ObsImportRequest *request, DefElem *option)
 	}
 	else if (strcmp(name, "layout_ccsid") == 0)
 		request->layout_ccsid = obs_parse_ccsid(name, value);
+	else if (strcmp(name, "long_names") == 0)
+		request->long_names = parse_long_names(request, value);
 	else if (strcmp(name, "match") == 0)
 		request->matches = parse_matches(value);
 	else
@@ -143,8 +170,9 @@ apply_option(ObsImportRequest *request, DefElem *option)
 }
 
 /*
- * A server's defaults serve all its tables, and so say less about these than their kind does: only
- * the import's own options overrule it. That a server holds journals is no such default.
+ * Adds the format and float_format that the kind of layout implies, unless the import gives them.
+ * They overrule the server's defaults, which are meant for tables of any kind. The exception is a
+ * server with format 'journal', since every kind of layout can describe a journal's images.
  */
 static void
 add_implied_options(ObsImportRequest *request)

@@ -41,6 +41,7 @@ typedef struct ObsImportRequest
 	const char *redefines; /* in UTF-8 */
 	List *matches;
 	int layout_ccsid;
+	bool long_names;
 
 	List *table_options; /* DefElems for every table: the user's, and those that the kind implies */
 	ObsOptions options;	 /* the server's, and then those */
@@ -51,6 +52,9 @@ extern ObsImportRequest *obs_import_request(const char *kind, ForeignServer *ser
 
 /* True if the import or its server sets this table option. */
 extern bool obs_import_is_told(const ObsImportRequest *request, const char *option);
+
+/* True if the import itself does. */
+extern bool obs_import_is_given(const ObsImportRequest *request, const char *option);
 
 /* Appends an option to a list of DefElems. */
 extern void obs_import_add_option(List **options, const char *name, const char *value);

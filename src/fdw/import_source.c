@@ -1,6 +1,11 @@
 /*
  * import_source.c
  *		Runs a kind's parser on a layout, with the server's memory and the files beside the layout.
+ *
+ * This is the host that the parsers of src/import call back. A layout file is read whole and turned
+ * into UTF-8; an EBCDIC one with no line ends is first cut into its records. A source that the
+ *layout draws in is looked up in an index of the layout's folder, which is built once for all its
+ *layouts.
  */
 #include "postgres.h"
 
@@ -15,10 +20,13 @@
 
 #include "fdw/import_source.h"
 #include "import/index.h"
+#include "import/lines.h"
 #include "io/file.h"
 #include "layout/charset.h"
 
 #define CARD_BYTES 80
+#define LONGEST_MEMBER_RECORD 32766
+#define EBCDIC_BLANK 0x40
 #define EBCDIC_CR 0x0D
 #define EBCDIC_NL 0x15
 #define EBCDIC_LF 0x25
@@ -34,8 +42,8 @@ typedef struct Host
 
 struct ObsImportFolder
 {
-	Host host;		  /* only for its memory */
-	ObsImport import; /* likewise */
+	Host host; /* these two only let the index allocate, in the folder's own context */
+	ObsImport import;
 	const char *path;
 	ObsNameIndex files; /* a List of files' names for each name that they answer to */
 };
@@ -77,39 +85,94 @@ check_utf8(ObsSlice bytes)
 					line);
 }
 
-/* A source member that was sent in binary has no line ends, but for one that a tool may add. */
 static bool
-is_deck(ObsSlice *bytes)
+is_line_end(char byte)
 {
-	while (obs_slice_ends(*bytes, EBCDIC_NL) || obs_slice_ends(*bytes, EBCDIC_LF) ||
-		   obs_slice_ends(*bytes, EBCDIC_CR) || obs_slice_ends(*bytes, END_OF_FILE_MARK))
-		bytes->length--;
-	return memchr(bytes->text, EBCDIC_NL, bytes->length) == NULL &&
-		   memchr(bytes->text, EBCDIC_LF, bytes->length) == NULL;
+	return byte == EBCDIC_NL || byte == EBCDIC_LF;
 }
 
+static bool
+has_line_ends(ObsSlice bytes)
+{
+	return memchr(bytes.text, EBCDIC_NL, bytes.length) != NULL ||
+		   memchr(bytes.text, EBCDIC_LF, bytes.length) != NULL;
+}
+
+/* Drops the line end or end-of-file mark that a tool may add even to a file of fixed records. */
+static ObsSlice
+trim_file_end(ObsSlice bytes)
+{
+	while (obs_slice_ends(bytes, EBCDIC_NL) || obs_slice_ends(bytes, EBCDIC_LF) ||
+		   obs_slice_ends(bytes, EBCDIC_CR) || obs_slice_ends(bytes, END_OF_FILE_MARK))
+		bytes.length--;
+	return bytes;
+}
+
+/* Do the EBCDIC digits of a sequence number and a date start at every multiple of "step"? */
+static bool
+has_prefix_every(ObsSlice bytes, size_t step)
+{
+	for (size_t at = 0; at + OBS_MEMBER_PREFIX <= bytes.length; at += step)
+		for (size_t i = at; i < at + OBS_MEMBER_PREFIX; i++)
+			if ((uint8) bytes.text[i] < 0xF0 || (uint8) bytes.text[i] > 0xF9)
+				return false;
+	return true;
+}
+
+/*
+ * The length of the records of an EBCDIC layout that was sent in binary, or 0 if it has lines.
+ *
+ * An IBM i source member is known by the digits that begin each record. Its records usually have 92
+ * bytes, but a source file can be made with any length. Anything else is taken to be cards.
+ */
+static size_t
+find_record_length(ObsSlice bytes)
+{
+	bool has_lines = has_line_ends(bytes);
+	size_t longest = Min(bytes.length, LONGEST_MEMBER_RECORD);
+
+	for (size_t step = OBS_MEMBER_PREFIX + 1; step <= longest; step++)
+	{
+		bool has_second = step + OBS_MEMBER_PREFIX <= bytes.length;
+
+		/* X'25' may be a colour in a member's comment; in whole records it ends no line. */
+		if ((has_second || step == bytes.length) && has_prefix_every(bytes, step))
+			return !has_lines || (has_second && bytes.length % step == 0) ? step : 0;
+	}
+	return has_lines ? 0 : CARD_BYTES;
+}
+
+/* Gives text in another CCSID as UTF-8, or returns why not. The bytes may be changed. */
 static const char *
-convert(int ccsid, ObsSlice bytes, ObsSlice *text)
+convert(int ccsid, char *bytes, size_t size, ObsSlice *text)
 {
 	const ObsCharset *charset = obs_charset_get(ccsid, false, false);
-	bool deck = charset->ebcdic && is_deck(&bytes);
-	size_t step = deck ? CARD_BYTES : bytes.length;
+	size_t step = size;
 	StringInfoData utf8;
 
-	if (deck && bytes.length % CARD_BYTES != 0)
-		return psprintf("it has no EBCDIC line ends, and its %zu bytes are no whole number of "
-						"80-byte cards. Check layout_ccsid, or transfer it as text",
-						bytes.length);
+	if (charset->ebcdic)
+	{
+		size = trim_file_end((ObsSlice){bytes, size}).length;
+		step = find_record_length((ObsSlice){bytes, size});
+		if (step != 0 && size % step != 0)
+			return psprintf("it has no EBCDIC line ends, and its %zu bytes are no whole number of "
+							"%zu-byte %s. Check layout_ccsid, or transfer it as text",
+							size, step, step == CARD_BYTES ? "cards" : "records");
+		for (size_t i = 0; step != 0 && i < size; i++)
+			if (is_line_end(bytes[i]))
+				bytes[i] = EBCDIC_BLANK;
+		step = step != 0 ? step : size;
+	}
 	initStringInfo(&utf8);
-	for (size_t at = 0; at < bytes.length; at += step)
+	for (size_t at = 0; at < size; at += step)
 	{
 		int length;
 
 		CHECK_FOR_INTERRUPTS();
 		enlargeStringInfo(&utf8, (int) OBS_UTF8_SIZE(step));
-		if (obs_text_decode(charset, (const uint8 *) bytes.text + at, (int) step, false,
+		if (obs_text_decode(charset, (const uint8 *) bytes + at, (int) step, false,
 							utf8.data + utf8.len, &length) != OBS_OK)
-			return psprintf("it is not text in CCSID %d. Check layout_ccsid", ccsid);
+			return psprintf("it is not text in CCSID %s. Check layout_ccsid", charset->name);
 		utf8.len += length;
 		appendStringInfoChar(&utf8, '\n');
 	}
@@ -139,7 +202,7 @@ read_text(const char *path, int ccsid, ObsSlice *text)
 	obs_file_close(file);
 
 	*text = (ObsSlice){bytes, size};
-	return ccsid == OBS_CCSID_UTF8 ? check_utf8(*text) : convert(ccsid, *text, text);
+	return ccsid == OBS_CCSID_UTF8 ? check_utf8(*text) : convert(ccsid, bytes, size, text);
 }
 
 ObsImportFolder *
@@ -162,7 +225,10 @@ index_file(ObsImportFolder *folder, char *file, size_t length)
 					   lappend(obs_name_index_find(&folder->files, key), file));
 }
 
-/* A file answers to its whole name, and to each start of it that could name a table. */
+/*
+ * Indexes a folder, unless it is the one indexed last. A file can be found by its whole name, by
+ * the part before its first period, and by the part that would name its table.
+ */
 static void
 list_folder(ObsImportFolder *folder, const char *path, const char *name_ends_at)
 {
@@ -200,7 +266,10 @@ ending_of(const char *file)
 	return obs_slice(point != NULL ? point + 1 : "");
 }
 
-/* Lower is better. A source's data and its compiled forms often lie beside it, under its name. */
+/*
+ * How likely a file is to be the member's source; lower is better. The member's data and compiled
+ * forms often lie beside it, with the same name and another ending.
+ */
 static int
 rank_file(const Host *host, const char *member, const char *file)
 {
@@ -253,6 +322,7 @@ load_member(void *argument, const char *member, ObsSlice *text)
 	return why != NULL ? why : read_text(path, host->request->layout_ccsid, text);
 }
 
+/* "unreadable" is NULL, or the reason why there is no text. */
 static ObsImportTable *
 parse(Host *host, ObsSlice text, const char *unreadable)
 {
@@ -263,6 +333,9 @@ parse(Host *host, ObsSlice text, const char *unreadable)
 		.host = host,
 		.redefines = host->request->redefines,
 		.odo_fixed = host->request->options.odo_fixed,
+		.decimal_comma = host->request->options.decimal_comma,
+		.decimal_point_given = obs_import_is_given(host->request, "decimal_point"),
+		.long_names = host->request->long_names,
 	};
 
 	if (unreadable == NULL)

@@ -1,6 +1,9 @@
 /*
  * import_sql.c
  *		An imported table as SQL. Every name and value is quoted here, and nowhere else.
+ *
+ * A draft's names and options may hold any text that a layout did. Its types are written as they
+ * are, since they are only ever the constants of import_columns.c.
  */
 #include "postgres.h"
 
@@ -33,6 +36,7 @@ obs_draft_write_create(const ObsDraft *draft, StringInfo sql)
 {
 	ListCell *cell;
 
+	Assert(draft->problem == NULL && draft->columns != NIL);
 	appendStringInfo(sql, "CREATE FOREIGN TABLE %s (", quote_identifier(draft->name));
 	foreach(cell, draft->columns)
 	{

@@ -1,3 +1,10 @@
+/*
+ * Reads a deck one card at a time. Column 1 gives a card's type: I describes the
+ * file, H the table, and V a constant; S cards and comments are skipped. Each
+ * card's entries are taken from their fixed columns, and the card joins the list
+ * of its type. The columns between entries must be blank, which is how a card
+ * that has slipped sideways is caught.
+ */
 #include "import/card_deck.h"
 
 #include <string.h>
@@ -246,7 +253,9 @@ read_card(DeckReader *reader)
 	if (type != 'H' && type != 'I' && type != 'V')
 		return FAIL(reader, "This is no control card: column 1 should be H, I, S or V, followed "
 							"by a blank.");
-	if (!obs_lines_refuse_tabs(&reader->lines, reader->card) || !require_blank(reader, 2))
+	if (!obs_lines_refuse_tabs(&reader->lines, reader->card) ||
+		!obs_lines_refuse_controls(reader->import, reader->lines.place, reader->card) ||
+		!require_blank(reader, 2))
 		return false;
 	if (obs_slice_from_column(reader->card, CARD_WIDTH + 1).length > 0)
 		return FAIL(reader, "The card is longer than 80 columns. Put each card on its own line.");

@@ -1,9 +1,14 @@
 /*
- * OSB control cards as a table. In a load deck the I cards describe the file,
- * and the H cards add what each field means. An unload deck has only H cards.
+ * OSB control cards as a table, once card_deck.c has read them into lists.
+ *
+ * In a load deck the I cards describe the file: each gives a field's place and
+ * storage, and names the table field that it feeds, whose H card adds what it
+ * means. An unload deck has only H cards, which then describe the file too,
+ * parameters first. A table field that a V card feeds becomes a constant.
  */
 #include <string.h>
 
+#include "codec/decimal.h"
 #include "import/card_deck.h"
 
 static const struct
@@ -85,6 +90,23 @@ apply_semantic_type(ObsImport *import, const ObsCard *stored, char type, ObsImpo
 						stored->length);
 }
 
+/* Can the packed or binary field hold this number exactly? */
+static bool
+can_hold(const ObsImportField *field, ObsSlice number)
+{
+	int bits = 8 * field->length - 1;
+	ObsDecimal value;
+	int64_t whole;
+
+	if (obs_decimal_parse(number.text, number.length, 0, &value) != OBS_OK ||
+		obs_decimal_min_scale(&value) > field->decimals)
+		return false;
+	if (field->syntax[0] == 'P')
+		return value.ndigits == 0 || value.ndigits - value.scale + field->decimals <= field->digits;
+	return bits >= 63 ||
+		   (obs_decimal_to_int64(&value, 0, &whole) == OBS_OK && whole >> bits == -(whole < 0));
+}
+
 static bool
 apply_null_equivalent(ObsImport *import, const ObsCard *stored, const ObsCard *meaning,
 					  ObsImportField *field)
@@ -107,6 +129,14 @@ apply_null_equivalent(ObsImport *import, const ObsCard *stored, const ObsCard *m
 							   OBS_QUOTED(word), field->name, stored->syntax);
 	else if (obs_slice_is(word, "HIGHVALUE"))
 		field->null_equivalent = "highest";
+	else if (!can_hold(field, word))
+	{
+		field->null_equivalent = "novalue";
+		obs_import_warn(import, meaning->place,
+						"%s cannot hold its null-equivalent, %.*s, so no value reads as NULL. If "
+						"one should, set the column's null_equivalent to it, with its decimals.",
+						field->name, OBS_QUOTED(word));
+	}
 	else
 	{
 		field->null_equivalent = obs_import_copy(import, word);
@@ -141,6 +171,7 @@ add_stored(ObsImport *import, ObsSlice name, const ObsCard *stored, const ObsCar
 	return obs_import_add_field(import, stored->place, &field) != NULL;
 }
 
+/* Adds a field's bytes to the record, whether or not it has a column. */
 static bool
 advance(ObsImport *import, const ObsCard *stored)
 {
@@ -243,6 +274,7 @@ add_inputs(ObsImport *import, const ObsCardDeck *deck)
 	return true;
 }
 
+/* Adds the H cards' fields that no I card feeds: constants, or all of an unload deck's. */
 static bool
 add_table_fields(ObsImport *import, const ObsCardDeck *deck, const ObsCard *card)
 {
@@ -267,6 +299,7 @@ add_table_fields(ObsImport *import, const ObsCardDeck *deck, const ObsCard *card
 	return true;
 }
 
+/* A deck with no H cards can still have V cards. */
 static bool
 add_other_values(ObsImport *import, const ObsCardDeck *deck)
 {

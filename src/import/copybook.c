@@ -1,6 +1,11 @@
 /*
- * A COBOL copybook as one table: a field for each named elementary item in
- * the branches that are taken, and an array for each one under OCCURS.
+ * A COBOL copybook as one table: a field for each named elementary item in the
+ * branches that are taken, and an array for each one under OCCURS.
+ *
+ * The steps are declared in copybook_item.h. The entries are read into a tree,
+ * each item is given its size and offset, and the branches of each REDEFINES are
+ * chosen. This file then walks the tree to add the fields, and afterwards ties
+ * each DEPENDING ON to its count, which may come later in the record.
  */
 #include "import/copybook_item.h"
 
@@ -47,7 +52,10 @@ add_field(ObsCopybook *book, ObsCobolItem *item, const ObsImportGroup *group)
 	return item->column != NULL;
 }
 
-/* Are the bytes of this branch also another's that is taken, or followed by more? */
+/*
+ * Is the item a branch of a REDEFINES that other columns depend on, because
+ * another branch is taken too or because more of the record follows it?
+ */
 static bool
 shares_with_columns(const ObsCobolItem *branch)
 {
@@ -65,6 +73,7 @@ shares_with_columns(const ObsCobolItem *branch)
 	return false;
 }
 
+/* Refuses a DEPENDING ON that would leave an array's shape, or a later field's place, unknown. */
 static bool
 check_varying(ObsCopybook *book, const ObsCobolItem *table)
 {
@@ -162,7 +171,7 @@ find_count(ObsCopybook *book, const ObsCobolItem *table, const ObsCobolItem **co
 {
 	ObsSlice name = obs_slice(table->counted_by->name);
 	const ObsCobolItem *item = obs_name_index_find(&book->names, name);
-	int found[2] = {0, 0};
+	int found[2] = {0, 0}; /* how many in other records, and how many in the table's own */
 
 	for (*count = NULL; item != NULL; item = item->namesake)
 	{
@@ -188,6 +197,7 @@ find_count(ObsCopybook *book, const ObsCobolItem *table, const ObsCobolItem **co
 	return true;
 }
 
+/* Gives the fields of a varying table the column that holds their count. */
 static bool
 link_count(ObsCopybook *book, const Varying *varying)
 {
@@ -241,6 +251,7 @@ link_counts(const Walk *walk)
 	return true;
 }
 
+/* The table has the length of the longest record, and the name of the longest that is taken. */
 static void
 describe_record(ObsCopybook *book)
 {
@@ -265,7 +276,7 @@ void
 obs_copybook_parse(ObsImport *import, ObsSlice text)
 {
 	ObsImportTable *table = obs_import_add_table(import);
-	ObsCopybook book = {.import = import};
+	ObsCopybook book = {.import = import, .dialect.decimal_comma = import->decimal_comma};
 	Walk walk = {.book = &book};
 
 	if (!obs_copybook_read(&book, text) || !obs_copybook_lay_out(&book) ||
@@ -275,5 +286,6 @@ obs_copybook_parse(ObsImport *import, ObsSlice text)
 		obs_import_problem(import, OBS_IMPORT_NOWHERE,
 						   "Every item to import is FILLER. Name some, or take another branch with "
 						   "the option redefines.");
+	obs_copybook_apply_idioms(&book);
 	describe_record(&book);
 }

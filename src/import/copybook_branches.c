@@ -17,13 +17,14 @@ is_branch(const ObsCobolItem *item)
 	return item->original != item || (item->next != NULL && item->next->original == item);
 }
 
+/* Marks each item of that name, and every group around it, as asked for. */
 static bool
 want(ObsCopybook *book, ObsSlice name)
 {
 	ObsCobolItem *named = obs_name_index_find(&book->names, name);
 	bool in_branch = false;
 
-	/* The columns' spelling does too. */
+	/* The name may be spelt as its column is, with underscores for hyphens. */
 	if (named == NULL)
 	{
 		char *spelt = obs_import_copy(book->import, name);
@@ -84,6 +85,7 @@ warn_of_others(ObsCopybook *book, const ObsCobolItem *original)
 					  list, count > MAX_LISTED ? " and more" : "");
 }
 
+/* Among siblings that share their bytes, takes those that are wanted, or else the first. */
 static void
 choose_children(ObsCopybook *book, ObsCobolItem *group, bool all)
 {

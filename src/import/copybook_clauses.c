@@ -1,6 +1,8 @@
 /*
- * The clauses of one entry. No clause takes a word that it cannot account
- * for, so a lost period never hides the entry after it.
+ * Reads the clauses of one entry into its item, in whatever order they come. The
+ * first word of a clause picks the function that reads the rest. No clause takes
+ * a word that it cannot account for, so a lost period never hides the entry after
+ * it. What the clauses mean together is left to copybook_storage.c.
  */
 #include <string.h>
 
@@ -68,6 +70,14 @@ is_constant(const ObsCobolToken *token)
 	return true;
 }
 
+/* Is the token a number such as 1,50, with the decimal point that the dialect does not have? */
+static bool
+has_other_point(const ObsCobolToken *token, const ObsPictureDialect *dialect)
+{
+	return token->kind == OBS_TOKEN_WORD && is_constant(token) &&
+		   memchr(token->text.text, dialect->decimal_comma ? '.' : ',', token->text.length) != NULL;
+}
+
 static bool
 read_value(ObsCobolStream *stream)
 {
@@ -83,21 +93,60 @@ read_value(ObsCobolStream *stream)
 }
 
 static bool
-read_picture(ObsCobolStream *stream, ObsCobolItem *item)
+read_byte_length(ObsCobolStream *stream, ObsCobolItem *item)
+{
+	obs_cobol_accept(stream, "IS");
+	if (item->picture.kind != OBS_PICTURE_UTF8 || item->picture.positions != 1)
+		return OBS_ITEM_FAIL(stream, item, "%.*s has BYTE-LENGTH, which needs the picture U.");
+	if (!is_number(&stream->token, &item->byte_length) || item->byte_length == 0)
+		return obs_cobol_expected(stream, "a number of bytes above 0");
+	obs_cobol_advance(stream);
+	return true;
+}
+
+static bool
+read_picture(ObsCobolStream *stream, const ObsPictureDialect *dialect, ObsCobolItem *item)
 {
 	obs_cobol_accept(stream, "IS");
 	if (stream->token.kind != OBS_TOKEN_WORD)
 		return obs_cobol_expected(stream, "a picture");
 	item->picture_text = stream->token.text;
 
-	const char *why = obs_picture_parse(item->picture_text, &item->picture);
+	const char *why = obs_picture_parse(item->picture_text, dialect, &item->picture);
 
 	if (why != NULL)
 		return OBS_IMPORT_FAIL(stream->import, stream->token.place,
 							   "%.*s cannot have the picture \"%.*s\": %s.", OBS_ITEM_NAME(item),
 							   OBS_QUOTED(item->picture_text), why);
+	item->shows_other_point |= item->picture.fits_only_other_point;
+	obs_cobol_advance(stream);
+	return !obs_cobol_accept(stream, "BYTE-LENGTH") || read_byte_length(stream, item);
+}
+
+/* DATE FORMAT tells the compiler which digits are a year, and changes nothing that is stored. */
+static bool
+skip_date_format(ObsCobolStream *stream)
+{
+	obs_cobol_accept(stream, "DATE");
+	obs_cobol_accept(stream, "FORMAT");
+	obs_cobol_accept(stream, "IS");
+
+	ObsSlice pattern = stream->token.text;
+	bool fits = stream->token.kind == OBS_TOKEN_WORD;
+
+	for (size_t i = 0; i < pattern.length; i++)
+		fits &= strchr("XY", obs_upper(pattern.text[i])) != NULL;
+	if (!fits)
+		return obs_cobol_expected(stream, "a date pattern, such as YYXXXX,");
 	obs_cobol_advance(stream);
 	return true;
+}
+
+/* DATE alone is a common name in older copybooks. */
+static bool
+at_date_format(const ObsCobolStream *stream)
+{
+	return obs_cobol_token_in(&stream->token, "DATE") && obs_cobol_next_in(stream, "FORMAT");
 }
 
 static bool
@@ -150,7 +199,7 @@ read_keys(ObsCobolStream *stream)
 		return false;
 
 	/* A usage that is not known must not pass for the name of one more index. */
-	while (is_name(&stream->token) &&
+	while (is_name(&stream->token) && !at_date_format(stream) &&
 		   !(obs_slice_starts(stream->token.text, "COMP-") && stream->token.text.length == 6))
 		obs_cobol_advance(stream);
 	return true;
@@ -175,7 +224,8 @@ read_sign(ObsCobolStream *stream, ObsCobolItem *item, ObsSlice keyword)
 }
 
 static bool
-read_clause(ObsCobolStream *stream, ObsCobolItem *item, ObsCobolClause clause, bool *is_range)
+read_clause(ObsCobolStream *stream, const ObsPictureDialect *dialect, ObsCobolItem *item,
+			ObsCobolClause clause, bool *is_range)
 {
 	ObsSlice keyword = stream->token.text;
 
@@ -183,10 +233,12 @@ read_clause(ObsCobolStream *stream, ObsCobolItem *item, ObsCobolClause clause, b
 	switch (clause)
 	{
 		case OBS_CLAUSE_PICTURE:
-			return read_picture(stream, item);
+			return read_picture(stream, dialect, item);
 		case OBS_CLAUSE_USAGE:
 			return read_usage(stream, item, keyword);
 		case OBS_CLAUSE_VALUE:
+			obs_cobol_accept(stream, "IS");
+			item->shows_other_point |= has_other_point(&stream->token, dialect);
 			return read_value(stream);
 		case OBS_CLAUSE_REDEFINES:
 			return read_name(stream, &item->redefines);
@@ -231,21 +283,29 @@ refuse_word(ObsCobolStream *stream, const ObsCobolItem *item)
 static void
 read_item_name(ObsCobolStream *stream, ObsCobolItem *item)
 {
-	if (obs_cobol_accept(stream, "FILLER") || !is_name(&stream->token))
+	if (obs_cobol_accept(stream, "FILLER") || !is_name(&stream->token) || at_date_format(stream))
 		return;
 	item->name = obs_import_copy(stream->import, stream->token.text);
 	obs_cobol_advance(stream);
 }
 
 bool
-obs_cobol_read_entry(ObsCobolStream *stream, ObsCobolItem *item)
+obs_cobol_read_entry(ObsCobolStream *stream, const ObsPictureDialect *dialect, ObsCobolItem *item)
 {
+	_Static_assert(OBS_CLAUSE_COUNT <= 32, "a bit of \"seen\" stands for each kind of clause");
+
 	unsigned seen = 0;
 	bool is_range = false;
 
 	read_item_name(stream, item);
 	while (stream->token.kind != OBS_TOKEN_PERIOD)
 	{
+		if (at_date_format(stream))
+		{
+			if (!skip_date_format(stream))
+				return false;
+			continue;
+		}
 		obs_cobol_accept(stream, "IS");
 
 		ObsCobolClause clause = obs_cobol_clause(stream->token.text);
@@ -256,7 +316,7 @@ obs_cobol_read_entry(ObsCobolStream *stream, ObsCobolItem *item)
 			return OBS_ITEM_FAIL(stream, item, "%.*s has a second clause of the kind of %.*s.",
 								 OBS_QUOTED(stream->token.text));
 		seen |= 1u << clause;
-		if (!read_clause(stream, item, clause, &is_range))
+		if (!read_clause(stream, dialect, item, clause, &is_range))
 			return false;
 	}
 	if (item->counted_by != NULL ? item->occurs == 0 : is_range)

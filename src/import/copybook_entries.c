@@ -1,7 +1,11 @@
 /*
- * Entries as a tree, by their level numbers. Records share their bytes, as
- * those of one file do, so each after the first is a redefinition.
+ * Reads a copybook sentence by sentence, and builds its entries into a tree: an
+ * item's parent is the nearest item before it with a lower level number. Records
+ * share their bytes, as those of one file do, so each 01 level after the first is
+ * treated as a redefinition of it. Sentences that describe no bytes are skipped.
  */
+#include <assert.h>
+
 #include "import/copybook_item.h"
 
 #define DEEPEST_LEVEL 49
@@ -11,7 +15,8 @@ typedef struct Builder
 {
 	ObsCopybook *book;
 	ObsCobolStream stream;
-	ObsCobolItem *last;
+	ObsCobolItem *last;	 /* the item attached last, or the root */
+	bool outside_record; /* a level 66, 77 or 78 has come since then */
 	int item_count;
 } Builder;
 
@@ -48,6 +53,7 @@ attach(Builder *builder, const ObsCobolItem *entry)
 	ObsCobolItem *item = OBS_IMPORT_NEW(book->import, ObsCobolItem);
 	ObsCobolItem *parent = builder->last;
 
+	assert(entry->level >= 1 && entry->level <= DEEPEST_LEVEL);
 	*item = *entry;
 	while (parent->level >= item->level)
 		parent = parent->parent;
@@ -83,8 +89,13 @@ read_item(Builder *builder, ObsCobolItem *item)
 		return OBS_IMPORT_FAIL(book->import, item->place,
 							   "There is no level %d. Number a record's items from 01 to %d.",
 							   item->level, DEEPEST_LEVEL);
-	if (!(is_alias ? obs_cobol_read_alias : obs_cobol_read_entry)(&builder->stream, item))
+	if (!(is_alias ? obs_cobol_read_alias(&builder->stream, item)
+				   : obs_cobol_read_entry(&builder->stream, &book->dialect, item)))
 		return false;
+	if (item->level == 88 && !builder->outside_record)
+		builder->last->has_conditions = true;
+	else if (item->level != 88)
+		builder->outside_record = item->level > DEEPEST_LEVEL;
 	if (item->level == 66)
 		OBS_ITEM_WARN(book, item, "%.*s only renames other items, and gets no column of its own.");
 	if (item->level == 77)
@@ -99,12 +110,12 @@ read_item(Builder *builder, ObsCobolItem *item)
 	return attach(builder, item);
 }
 
-/* DCLGEN puts the table's SQL declaration above the record. */
+/* DCLGEN puts the table's SQL declaration above the record. The stream deals with INCLUDE. */
 static bool
 skip_declaration(ObsCobolStream *stream)
 {
-	if (!obs_cobol_accept(stream, "SQL") || !obs_cobol_accept(stream, "DECLARE"))
-		return obs_cobol_expected(stream, "DECLARE, the only SQL that adds no items,");
+	if (!obs_cobol_accept(stream, "SQL") || !obs_cobol_accept(stream, "DECLARE BEGIN END WHENEVER"))
+		return obs_cobol_expected(stream, "an SQL declaration or INCLUDE");
 	while (stream->token.kind != OBS_TOKEN_END && !obs_cobol_token_in(&stream->token, "END-EXEC"))
 		obs_cobol_advance(stream);
 	return obs_cobol_accept(stream, "END-EXEC") || obs_cobol_expected(stream, "END-EXEC");
@@ -138,6 +149,8 @@ read_sentence(Builder *builder)
 	}
 	if (obs_cobol_accept(stream, "EXEC"))
 		return skip_declaration(stream);
+	if (obs_cobol_at_program_text(stream))
+		return obs_cobol_read_program_text(builder->book, stream);
 	if (obs_cobol_token_in(&stream->token, "FD SD"))
 		return skip_file_description(stream);
 	if (stream->token.kind != OBS_TOKEN_WORD || stream->token.text.length > 2 ||
@@ -147,13 +160,20 @@ read_sentence(Builder *builder)
 	return read_item(builder, &item);
 }
 
+/* In a whole program, no entry follows this. */
+static bool
+at_procedure(const ObsCobolStream *stream)
+{
+	return obs_cobol_token_in(&stream->token, "PROCEDURE") && obs_cobol_next_in(stream, "DIVISION");
+}
+
 bool
 obs_copybook_read(ObsCopybook *book, ObsSlice text)
 {
 	Builder builder = {.book = book, .last = &book->root};
 
 	obs_cobol_stream_open(&builder.stream, book->import, text);
-	while (builder.stream.token.kind != OBS_TOKEN_END)
+	while (builder.stream.token.kind != OBS_TOKEN_END && !at_procedure(&builder.stream))
 		if (!read_sentence(&builder))
 			return false;
 	if (book->root.children == NULL)

@@ -37,6 +37,9 @@ typedef struct ObsCobolItem
 	int occurs;						  /* the maximum; 0 if it is no table */
 	const ObsImportGroup *counted_by; /* the name after DEPENDING ON, and its qualifiers */
 	bool blank_when_zero;
+	int byte_length;		/* of BYTE-LENGTH; 0 without it */
+	bool shows_other_point; /* its picture or VALUE is written for the other decimal point */
+	bool has_conditions;	/* level-88 entries follow it */
 
 	/* What the entry or a group around it says */
 	ObsCobolUsage usage;
@@ -49,7 +52,7 @@ typedef struct ObsCobolItem
 	bool taken;				/* it is a branch to import, if its parent is */
 	ObsImportField storage; /* of an elementary item: how its bytes are read */
 	int boundary;			/* of an elementary item: what SYNC aligns it to */
-	ObsImportField *column;
+	ObsImportField *column; /* NULL if it is not imported, or is a group */
 } ObsCobolItem;
 
 typedef struct ObsCopybook
@@ -57,6 +60,7 @@ typedef struct ObsCopybook
 	ObsImport *import;
 	ObsCobolItem root;
 	ObsNameIndex names; /* the last item of each name */
+	ObsPictureDialect dialect;
 	bool warned_of_long_binary;
 } ObsCopybook;
 
@@ -70,10 +74,17 @@ typedef struct ObsCopybook
 	obs_import_warn((book)->import, (item)->place, format, OBS_ITEM_NAME(item), ##__VA_ARGS__)
 
 /* copybook_clauses.c: reads an entry from after its level number to its period. */
-extern bool obs_cobol_read_entry(ObsCobolStream *stream, ObsCobolItem *item);
+extern bool obs_cobol_read_entry(ObsCobolStream *stream, const ObsPictureDialect *dialect,
+								 ObsCobolItem *item);
 
 /* The same for levels 66, 78 and 88, which describe no bytes of their own. */
 extern bool obs_cobol_read_alias(ObsCobolStream *stream, ObsCobolItem *item);
+
+/* copybook_program.c: does a part of a program other than its data entries start at the token? */
+extern bool obs_cobol_at_program_text(const ObsCobolStream *stream);
+
+/* Passes over that part, and takes from it what changes the meaning of pictures. */
+extern bool obs_cobol_read_program_text(ObsCopybook *book, ObsCobolStream *stream);
 
 /* copybook_entries.c: builds the tree. */
 extern bool obs_copybook_read(ObsCopybook *book, ObsSlice text);
@@ -86,5 +97,8 @@ extern bool obs_copybook_lay_out(ObsCopybook *book);
 
 /* copybook_branches.c: sets "taken", and warns of the branches left out. */
 extern bool obs_copybook_choose(ObsCopybook *book);
+
+/* copybook_idioms.c: once items have their columns, sets length_from and warns of doubts. */
+extern void obs_copybook_apply_idioms(ObsCopybook *book);
 
 #endif

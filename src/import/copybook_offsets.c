@@ -7,6 +7,7 @@
  * - An occurrence of a table is padded to the largest boundary in it.
  * - Items that share their bytes take as many as the longest of them.
  */
+#include <assert.h>
 #include <stdint.h>
 
 #include "import/copybook_item.h"
@@ -14,10 +15,17 @@
 typedef struct Layout
 {
 	ObsCopybook *book;
-	int strides; /* of the record's varying tables so far, ORed, if later items move */
+
+	/*
+	 * The element sizes of the record's varying tables so far, ORed together, if
+	 * later items move. Boundaries are powers of two, so one divides this only if
+	 * it divides every size, and only then is an item aligned for every count.
+	 */
+	int strides;
 } Layout;
 
 /* NOLINTBEGIN(misc-no-recursion): stops at level 49 */
+/* Hands a group's USAGE, SYNC and SIGN down to its items, and describes the elementary ones. */
 static bool
 describe_items(ObsCopybook *book, ObsCobolItem *group)
 {
@@ -39,6 +47,7 @@ describe_items(ObsCopybook *book, ObsCobolItem *group)
 static int
 round_up(int number, int boundary)
 {
+	assert(boundary > 0 && (boundary & (boundary - 1)) == 0);
 	return (number + boundary - 1) / boundary * boundary;
 }
 

@@ -1,5 +1,6 @@
 /*
- * The REPLACING phrase of COPY, where each operand is one word or a part of one.
+ * The REPLACING phrase of COPY and the REPLACE statement, which both list pairs
+ * of a text to find and a text to put in its place.
  */
 #ifndef OBS_IMPORT_COPYBOOK_REPLACING_H
 #define OBS_IMPORT_COPYBOOK_REPLACING_H
@@ -8,12 +9,19 @@
 
 typedef struct ObsCobolReplacing ObsCobolReplacing;
 
-/* Reads from the token after REPLACING up to the period. */
+/*
+ * Reads pairs from the scanner's token up to the period. They are tried before
+ * those of "earlier", which is NULL except for REPLACE ALSO.
+ */
 extern const ObsCobolReplacing *obs_cobol_replacing_read(ObsImport *import,
-														 ObsCobolScanner *scanner);
+														 ObsCobolScanner *scanner,
+														 const ObsCobolReplacing *earlier);
 
-/* Changes a word's text, perhaps to nothing. */
+/* What is left after REPLACE LAST OFF; perhaps NULL. */
+extern const ObsCobolReplacing *obs_cobol_replacing_earlier(const ObsCobolReplacing *replacing);
+
+/* Changes program text that begins at "place", keeping its line ends. "replacing" may be NULL. */
 extern bool obs_cobol_replace(ObsImport *import, const ObsCobolReplacing *replacing,
-							  ObsCobolToken *word);
+							  ObsImportPlace place, ObsSlice *text);
 
 #endif

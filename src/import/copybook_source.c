@@ -1,3 +1,13 @@
+/*
+ * Turns lines into program text, in two passes. The first decides between fixed
+ * and free form: a source is free if some entry starts before column 8. The
+ * second appends each line's code to the text, without its sequence number, its
+ * identification area (columns 73-80) and its comments.
+ *
+ * The text has a line end for each line of the source, so that the scanner can
+ * count lines. Line ends are held back until the next line that has code, since a
+ * continuation line must join the one before it with nothing in between.
+ */
 #include "import/copybook_source.h"
 
 #include <string.h>
@@ -79,6 +89,18 @@ looks_like_code(ObsSlice text)
 	return obs_cobol_starts_clause(first) || obs_slice_is(first, "COPY");
 }
 
+/* A source in free form may indent all its entries, and start only its statements at the left. */
+static bool
+starts_statement(ObsSlice text)
+{
+	ObsSlice first = obs_slice_word(&text);
+
+	first.length -= obs_slice_ends(first, '.');
+	return obs_slice_in(first, "IDENTIFICATION ENVIRONMENT SPECIAL-NAMES DECIMAL-POINT CURRENCY "
+							   "REPLACE") ||
+		   (obs_slice_is(first, "EXEC") && obs_slice_is(obs_slice_word(&text), "SQL"));
+}
+
 static void
 find_form(Source *source)
 {
@@ -90,7 +112,7 @@ find_form(Source *source)
 		Areas areas = split_areas(line);
 
 		if (source->free_line == 0 && obs_slice_trim(line).length > areas.rest.length &&
-			looks_like_code(line))
+			(looks_like_code(line) || starts_statement(line)))
 			source->free_line = lines.place.line;
 		if (areas.indicator == ' ' && areas.tail.length > 0 && obs_slice_ends(areas.code, ' ') &&
 			obs_slice_ends(obs_slice_trim_end(areas.code), '.'))
@@ -171,6 +193,7 @@ is_directive(ObsSlice text)
 	return obs_slice_starts(text, ">>") || obs_slice_starts(text, "$SET ");
 }
 
+/* The only directive that is obeyed is one that sets the source's form. */
 static bool
 obey_directive(Source *source, ObsSlice text)
 {
@@ -207,6 +230,7 @@ refuse_open_literal(Source *source, ObsImportPlace place)
 						   "A literal has no closing quote, and no continuation line follows it.");
 }
 
+/* Begins a line that continues none: writes the line ends that were held back. */
 static bool
 start_line(Source *source)
 {
@@ -237,6 +261,7 @@ resume(Source *source, ObsSlice *code)
 	return true;
 }
 
+/* Does the text so far end where a picture is due? */
 static bool
 follows_pic(const Source *source)
 {

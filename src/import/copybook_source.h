@@ -13,6 +13,12 @@ extern bool obs_cobol_program_text(ObsImport *import, const char *member, ObsSli
 								   ObsSlice *program);
 
 static inline bool
+obs_cobol_is_space(char c)
+{
+	return c == ' ' || c == '\t' || c == '\n';
+}
+
+static inline bool
 obs_cobol_is_quote(char c)
 {
 	return c == '\'' || c == '"';

@@ -1,6 +1,10 @@
 /*
  * How an elementary item is stored, from its PICTURE, USAGE and SIGN, as IBM's
  * compiler for z/OS has it. COMP-6 and COMP-X are other compilers'.
+ *
+ * The kind of picture chooses among text, numbers in characters and numbers in
+ * the item's usage. Each sets the syntax and the length, and the boundary to which
+ * SYNC would align the item. A usage that does not go with the picture is refused.
  */
 #include "import/copybook_item.h"
 
@@ -69,7 +73,12 @@ describe_text(ObsCopybook *book, ObsCobolItem *item)
 		set_storage(item, OBS_IMPORT_TEXT, "C", count);
 	else if ((kind == OBS_PICTURE_NATIONAL && has_usage(item, OBS_USAGE_NATIONAL)) ||
 			 (is_digits && item->usage == OBS_USAGE_NATIONAL))
+	{
 		set_storage(item, OBS_IMPORT_TEXT, "graphic", 2 * count);
+
+		/* With no USAGE, the compiler option NSYMBOL says whether N is UTF-16 or DBCS. */
+		item->storage.maybe_double_byte = item->usage == OBS_USAGE_UNSTATED;
+	}
 	else if ((kind == OBS_PICTURE_NATIONAL || kind == OBS_PICTURE_DBCS) &&
 			 has_usage(item, OBS_USAGE_DBCS))
 	{
@@ -78,12 +87,19 @@ describe_text(ObsCopybook *book, ObsCobolItem *item)
 	}
 	else if (kind == OBS_PICTURE_UTF8 && has_usage(item, OBS_USAGE_UTF8))
 	{
-		set_storage(item, OBS_IMPORT_TEXT, "C", UTF8_CHARACTER_BYTES * count);
+		set_storage(item, OBS_IMPORT_TEXT, "C",
+					item->byte_length > 0 ? item->byte_length : UTF8_CHARACTER_BYTES * count);
 		item->storage.ccsid = CCSID_UTF8;
 	}
 	else
 		return refuse_usage(book, item);
-	if (is_digits)
+	if (item->picture.has_unreadable_currency)
+		OBS_ITEM_WARN(
+			book, item,
+			"%.*s is text: the currency sign of \"%.*s\" is not read as part of a number. "
+			"Convert it in a query.",
+			OBS_QUOTED(item->picture_text));
+	else if (is_digits)
 		OBS_ITEM_WARN(book, item, "%.*s is text: the editing of \"%.*s\" is not read as a number.",
 					  OBS_QUOTED(item->picture_text));
 	return true;
@@ -122,7 +138,7 @@ describe_zoned(ObsCobolItem *item)
 		field->blank_decimal = "zero";
 }
 
-/* log2(10) is 3.3219..., near enough for up to 63 digits. */
+/* The fewest bytes that hold so many decimal digits. Each digit takes log2(10), or 3.3219, bits. */
 static int
 bytes_to_hold(int digits, bool with_sign)
 {
@@ -164,6 +180,8 @@ describe_binary(ObsCopybook *book, ObsCobolItem *item)
 							 "%.*s has SYNC, and compilers align such an item differently. Write "
 							 "its slack bytes as FILLER instead.");
 	set_storage(item, OBS_IMPORT_BINARY, "B", length);
+	if (item->usage == OBS_USAGE_BINARY)
+		item->storage.range = OBS_IMPORT_DIGITS_ONLY;
 	return true;
 }
 
@@ -197,7 +215,7 @@ describe_number(ObsCopybook *book, ObsCobolItem *item)
 	}
 }
 
-/* A group's SIGN clause is for its signed numbers in characters, and passes the others by. */
+/* A group's SIGN clause applies to its signed DISPLAY and NATIONAL numbers, and to no others. */
 static bool
 resolve_sign(ObsCopybook *book, ObsCobolItem *item)
 {

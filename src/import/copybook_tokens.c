@@ -1,3 +1,9 @@
+/*
+ * Splits program text into words, literals, pseudo-text and periods. A period,
+ * comma or semicolon separates only if a blank follows it, which is what lets a
+ * picture such as ZZ,ZZ9.99 be one word. A scanner is a plain value, so a caller
+ * looks ahead by scanning a copy.
+ */
 #include "import/copybook_tokens.h"
 
 #include "import/copybook_source.h"
@@ -12,24 +18,18 @@ peek(const ObsCobolScanner *scanner, size_t at)
 }
 
 static bool
-is_space(char c)
-{
-	return c == ' ' || c == '\t' || c == '\n';
-}
-
-static bool
 is_comma(const ObsCobolScanner *scanner, size_t at)
 {
 	char next = peek(scanner, at + 1);
 
 	return (peek(scanner, at) == ',' || peek(scanner, at) == ';') &&
-		   (is_space(next) || obs_cobol_is_quote(next));
+		   (obs_cobol_is_space(next) || obs_cobol_is_quote(next));
 }
 
 static bool
 is_period(const ObsCobolScanner *scanner, size_t at)
 {
-	return peek(scanner, at) == '.' && is_space(peek(scanner, at + 1));
+	return peek(scanner, at) == '.' && obs_cobol_is_space(peek(scanner, at + 1));
 }
 
 static ObsSlice
@@ -44,6 +44,7 @@ take(ObsCobolScanner *scanner, size_t length)
 	return taken;
 }
 
+/* Where the literal ends whose opening quote is "at" bytes ahead. */
 static size_t
 literal_end(const ObsCobolScanner *scanner, size_t at)
 {
@@ -80,7 +81,8 @@ obs_cobol_scan(ObsCobolScanner *scanner)
 	ObsCobolToken *token = &scanner->token;
 	size_t length = 0;
 
-	while (scanner->rest.length > 0 && (is_space(peek(scanner, 0)) || is_comma(scanner, 0)))
+	while (scanner->rest.length > 0 &&
+		   (obs_cobol_is_space(peek(scanner, 0)) || is_comma(scanner, 0)))
 		take(scanner, 1);
 	token->place.line += scanner->line_ends;
 	scanner->line_ends = 0;
@@ -90,8 +92,9 @@ obs_cobol_scan(ObsCobolScanner *scanner)
 		return;
 	}
 
-	while (!is_space(peek(scanner, length)) && !obs_cobol_is_quote(peek(scanner, length)) &&
-		   !is_comma(scanner, length) && !is_period(scanner, length))
+	while (!obs_cobol_is_space(peek(scanner, length)) &&
+		   !obs_cobol_is_quote(peek(scanner, length)) && !is_comma(scanner, length) &&
+		   !is_period(scanner, length))
 		length++;
 	token->kind = scanner->rest.length > 0 ? OBS_TOKEN_WORD : OBS_TOKEN_END;
 	if (length <= LONGEST_LITERAL_PREFIX && obs_cobol_is_quote(peek(scanner, length)))

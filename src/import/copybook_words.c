@@ -1,3 +1,9 @@
+/*
+ * Two tables, indexed by clause and by usage, hold the spellings of each. The
+ * name of a usage also starts a clause, since the word USAGE is optional. Words
+ * that older copybooks use as names, such as DATE and TITLE, are not here: they
+ * are recognized by what follows them.
+ */
 #include "import/copybook_words.h"
 
 #define COUNT(array) ((int) (sizeof(array) / sizeof((array)[0])))
@@ -34,6 +40,11 @@ static const char *const usages[] = {
 	[OBS_USAGE_LONG_POINTER] = "PROCEDURE-POINTER",
 };
 
+_Static_assert(OBS_CLAUSE_NONE == 0 && OBS_USAGE_UNSTATED == 0, "find() gives 0 for other words");
+_Static_assert(COUNT(clauses) == OBS_CLAUSE_COUNT && COUNT(usages) == OBS_USAGE_COUNT,
+			   "each clause and usage has its spellings");
+
+/* The index of the list that has the word. None has a word shorter than PIC. */
 static int
 find(ObsSlice word, const char *const *lists, int count)
 {

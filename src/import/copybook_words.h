@@ -21,6 +21,7 @@ typedef enum ObsCobolClause
 	OBS_CLAUSE_BLANK,
 	OBS_CLAUSE_JUSTIFIED,
 	OBS_CLAUSE_SCOPE, /* says who may use the item, and nothing of its bytes */
+	OBS_CLAUSE_COUNT
 } ObsCobolClause;
 
 typedef enum ObsCobolUsage
@@ -40,6 +41,7 @@ typedef enum ObsCobolUsage
 	OBS_USAGE_INDEX,
 	OBS_USAGE_POINTER,
 	OBS_USAGE_LONG_POINTER,
+	OBS_USAGE_COUNT
 } ObsCobolUsage;
 
 extern ObsCobolClause obs_cobol_clause(ObsSlice word);

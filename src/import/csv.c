@@ -1,3 +1,8 @@
+/*
+ * Cells are slices of the layout's text, so nothing is copied until a caller asks
+ * for a cell's text. The reader works on the whole text rather than on lines,
+ * since a quoted cell can span several, and counts the line ends that it passes.
+ */
 #include "import/csv.h"
 
 static size_t

@@ -3,6 +3,7 @@
  * it does not state from the field that it names; only the sources that some
  * field needs are loaded, each once.
  */
+#include <assert.h>
 #include <string.h>
 
 #include "import/dds_source.h"
@@ -35,6 +36,7 @@ is_string(char type)
 	return !is_numeric(type) && !is_datetime(type);
 }
 
+/* The source of that name, which is read the first time that an entry refers to it. */
 static ObsDdsSource *
 load_source(DdsLibrary *library, const ObsDdsEntry *from, const char *name, int depth)
 {
@@ -78,9 +80,14 @@ follow_format(DdsLibrary *library, ObsDdsSource *source, int *depth)
 	return source;
 }
 
+/*
+ * Gives the field what it does not state itself, from the field that it refers
+ * to. ALWNULL is not among the keywords that IBM's compiler copies.
+ */
 static void
 inherit(ObsDdsEntry *field, const ObsDdsEntry *model)
 {
+	assert(model->resolved);
 	if (field->type == ' ')
 		field->type = model->type;
 	if (field->length == OBS_DDS_BLANK && !is_datetime(field->type) && !is_datetime(model->type))
@@ -99,7 +106,6 @@ inherit(ObsDdsEntry *field, const ObsDdsEntry *model)
 		field->ccsid_is_the_files = model->ccsid_is_the_files;
 	}
 	field->varying |= model->varying && is_string(field->type);
-	field->nullable |= model->nullable;
 	/* Under another name, the model's alias would mislabel the field. */
 	if (field->alias == NULL && obs_slice_is(obs_slice(field->name), model->name))
 		field->alias = model->alias;
@@ -107,6 +113,20 @@ inherit(ObsDdsEntry *field, const ObsDdsEntry *model)
 		field->text = model->text;
 	if (field->heading == NULL)
 		field->heading = model->heading;
+}
+
+/* Applies a +n or -n in columns 36-37 to the decimals that the field has inherited. */
+static bool
+change_decimals(DdsLibrary *library, ObsDdsEntry *field)
+{
+	int inherited = field->decimals != OBS_DDS_BLANK ? field->decimals : 0;
+
+	if (field->decimals_change == 0)
+		return true;
+	field->decimals = inherited + field->decimals_change;
+	return field->decimals >= 0 ||
+		   FAIL(library, field, "%.*s takes %d decimals away from a field that has %d.",
+				NAME(field->name), -field->decimals_change, inherited);
 }
 
 /* Fills in the defaults of a field that has all that it inherits. */
@@ -173,6 +193,7 @@ find_model(DdsLibrary *library, ObsDdsSource **source, const ObsDdsEntry *field,
 }
 
 /* NOLINTBEGIN(misc-no-recursion): stops at OBS_IMPORT_MAX_NESTING */
+/* Follows the field's chain of references, and completes each field on the way back. */
 static bool
 resolve(DdsLibrary *library, ObsDdsSource *source, ObsDdsEntry *field, int depth)
 {
@@ -200,6 +221,8 @@ resolve(DdsLibrary *library, ObsDdsSource *source, ObsDdsEntry *field, int depth
 		if (model == NULL || !resolve(library, home, model, depth))
 			return false;
 		inherit(field, model);
+		if (!change_decimals(library, field))
+			return false;
 	}
 	field->resolved = true;
 	return complete(library, source, field, own_ccsid);
@@ -247,9 +270,15 @@ add_field(DdsLibrary *library, const ObsDdsEntry *field)
 		.ccsid = field->ccsid,
 		.varying = field->varying,
 		.nullable = field->nullable,
+		.digits_are_declared = true,
 		.form = field->type == 'L' ? field->date_form : field->time_form,
 	};
 
+	if (described.form != NULL && strcmp(described.form, OBS_DDS_JOB_FORM) == 0)
+		return FAIL(library, field,
+					"%.*s has %s(*JOB), so the source does not say how it is stored. Import the "
+					"file's DSPFFD, which shows the format that it was given.",
+					NAME(field->name), field->type == 'L' ? "DATFMT" : "TIMFMT");
 	if (is_datetime(field->type) && field->length != OBS_DDS_BLANK &&
 		field->length != described.bytes)
 		return FAIL(library, field, "%.*s takes %d bytes, not %d. Leave columns 30-34 blank.",

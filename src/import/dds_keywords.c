@@ -6,6 +6,7 @@
 
 #include "import/dds_source.h"
 #include "import/ibmi_field.h"
+#include "import/lines.h"
 
 /* Keys, defaults, checks and editing. Dates and times are read with any separator. */
 #define WITHOUT_EFFECT                                                                             \
@@ -68,7 +69,9 @@ read_strings(const Keyword *keyword)
 
 	ObsSlice trimmed = obs_slice_trim((ObsSlice){text, length});
 
-	return trimmed.length > 0 ? obs_import_copy(keyword->import, trimmed) : NULL;
+	if (trimmed.length == 0)
+		return NULL;
+	return obs_lines_printable(keyword->import, obs_import_copy(keyword->import, trimmed));
 }
 
 /* The name in "qualifier/name". A library is not a folder here: sources lie side by side. */
@@ -82,7 +85,16 @@ read_name(const Keyword *keyword, ObsSlice word)
 	return word.length > 0 ? obs_import_copy(keyword->import, word) : NULL;
 }
 
-/* Returns whether the arguments are right. */
+/* *JOB is refused only if its field is imported, since it may be in a file of references. */
+static const char *
+read_form(const Keyword *keyword, char type)
+{
+	if (obs_slice_is(keyword->arguments, OBS_DDS_JOB_FORM))
+		return OBS_DDS_JOB_FORM;
+	return obs_ibmi_form(type, keyword->arguments);
+}
+
+/* Applies ALIAS or a keyword of WITH_EFFECT. Returns whether its arguments are right. */
 static bool
 apply_keyword(const Keyword *keyword, ObsDdsEntry *entry)
 {
@@ -95,9 +107,9 @@ apply_keyword(const Keyword *keyword, ObsDdsEntry *entry)
 	else if (obs_slice_is(name, "CCSID"))
 		return obs_slice_number(first, &entry->ccsid) && entry->ccsid > 0;
 	else if (obs_slice_is(name, "DATFMT"))
-		return (entry->date_form = obs_ibmi_form('L', keyword->arguments)) != NULL;
+		return (entry->date_form = read_form(keyword, 'L')) != NULL;
 	else if (obs_slice_is(name, "TIMFMT"))
-		return (entry->time_form = obs_ibmi_form('T', keyword->arguments)) != NULL;
+		return (entry->time_form = read_form(keyword, 'T')) != NULL;
 	else if (obs_slice_is(name, "FLTPCN"))
 	{
 		entry->float_bytes = obs_slice_is(first, "*DOUBLE") ? 8 : 4;
@@ -131,10 +143,24 @@ is_in_place(ObsSlice name, const ObsDdsEntry *entry)
 }
 
 static bool
+refuse_logical_file(const Keyword *keyword)
+{
+	/* A referenced source says nothing about the file that refers to it. */
+	if (keyword->place.member == NULL)
+		keyword->import->table->file_type = OBS_IMPORT_LOGICAL;
+	return OBS_IMPORT_FAIL(keyword->import, keyword->place,
+						   "%.*s makes this a logical file. Import the physical file that it is "
+						   "over.",
+						   OBS_QUOTED(keyword->name));
+}
+
+static bool
 read_keyword(const Keyword *keyword, ObsDdsEntry *entry)
 {
 	ObsSlice name = keyword->name;
 
+	if (!obs_lines_refuse_controls(keyword->import, keyword->place, name))
+		return false;
 	if (!is_in_place(name, entry))
 		return OBS_IMPORT_FAIL(keyword->import, keyword->place, "%.*s does not belong here.",
 							   OBS_QUOTED(name));
@@ -148,15 +174,14 @@ read_keyword(const Keyword *keyword, ObsDdsEntry *entry)
 		entry->nullable = true;
 	else if (obs_slice_in(name, WITH_EFFECT " ALIAS"))
 	{
+		if (!obs_lines_refuse_controls(keyword->import, keyword->place, keyword->arguments))
+			return false;
 		if (!apply_keyword(keyword, entry))
 			return OBS_IMPORT_FAIL(keyword->import, keyword->place, "%.*s(%.*s) is not valid here.",
 								   OBS_QUOTED(name), OBS_QUOTED(keyword->arguments));
 	}
 	else if (obs_slice_in(name, OF_LOGICAL_FILES))
-		return OBS_IMPORT_FAIL(keyword->import, keyword->place,
-							   "%.*s makes this a logical file. Import the physical file that it "
-							   "is over.",
-							   OBS_QUOTED(name));
+		return refuse_logical_file(keyword);
 	else if (!obs_slice_in(name, WITHOUT_EFFECT))
 		return OBS_IMPORT_FAIL(keyword->import, keyword->place,
 							   "\"%.*s\" is no keyword of a physical file.", OBS_QUOTED(name));

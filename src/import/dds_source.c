@@ -1,3 +1,12 @@
+/*
+ * Reads DDS by its columns. A line with a name starts an entry: the record
+ * format, a field or a key. The keywords of that line and of the nameless lines
+ * after it belong to that entry, and those before the first name to the file.
+ * Keywords that are continued are joined before dds_keywords.c reads them.
+ *
+ * Columns 1-6 hold a sequence number and a form type. Both are only
+ * documentation to IBM's compiler, so they may hold anything but a tab.
+ */
 #include "import/dds_source.h"
 
 #include <string.h>
@@ -28,6 +37,7 @@ columns(const SourceReader *reader, int first, int last)
 	return obs_slice_trim(obs_slice_columns(reader->line, first, last));
 }
 
+/* Moves to the next line that is neither empty nor a comment. */
 static bool
 next_line(SourceReader *reader)
 {
@@ -54,35 +64,36 @@ check_columns(SourceReader *reader)
 	if (!obs_lines_refuse_tabs(&reader->lines,
 							   obs_slice_columns(reader->line, 1, FIRST_KEYWORD_COLUMN - 1)))
 		return false;
-	if (strchr(" A", obs_slice_letter(reader->line, 6)) == NULL ||
-		columns(reader, 7, 16).length > 0 || columns(reader, 18, 18).length > 0 ||
+	if (!obs_lines_refuse_controls(reader->import, reader->lines.place,
+								   columns(reader, 7, FIRST_KEYWORD_COLUMN - 1)))
+		return false;
+	if (columns(reader, 7, 16).length > 0 || columns(reader, 18, 18).length > 0 ||
 		strchr(" B", obs_slice_letter(reader->line, 38)) == NULL ||
 		columns(reader, 39, 44).length > 0)
-		return FAIL(reader, "The line is not in DDS's columns: A or a blank in 6, the kind of "
+		return FAIL(reader, "The line is not in DDS's columns: * in 7 for a comment, the kind of "
 							"entry in 17, its name from 19 and keywords from 45.");
 	if (obs_dds_keywords_matter(beyond))
 		return FAIL(reader, "A keyword stands past column 80. Move it to a line of its own.");
 	return true;
 }
 
+/*
+ * Reads a length or a number of decimals. In a field that is defined by
+ * reference it may be +n or -n, a change to that of the referenced field.
+ */
 static bool
-read_length(SourceReader *reader, ObsDdsEntry *field)
+read_size(const ObsDdsEntry *field, ObsSlice text, int *size, int *change)
 {
-	ObsSlice length = columns(reader, 30, 34);
-	bool shorter = obs_slice_starts(length, "-");
+	bool less = obs_slice_starts(text, "-");
 
-	field->length = OBS_DDS_BLANK;
-	if (length.length == 0)
+	*size = OBS_DDS_BLANK;
+	if (text.length == 0)
 		return true;
-	if (field->by_reference && (shorter || obs_slice_starts(length, "+")) &&
-		obs_slice_number(obs_slice_trim(obs_slice_skip(length, 1)), &field->length_change))
-	{
-		field->length_change *= shorter ? -1 : 1;
-		return true;
-	}
-	if (!obs_slice_number(length, &field->length))
-		return FAIL(reader, "Columns 30-34 should hold a length, not \"%.*s\".",
-					OBS_QUOTED(length));
+	if (!field->by_reference || !(less || obs_slice_starts(text, "+")))
+		return obs_slice_number(text, size);
+	if (!obs_slice_number(obs_slice_trim(obs_slice_skip(text, 1)), change))
+		return false;
+	*change *= less ? -1 : 1;
 	return true;
 }
 
@@ -90,6 +101,7 @@ static bool
 read_field(SourceReader *reader, ObsSlice name)
 {
 	ObsDdsEntry *field = OBS_IMPORT_NEW(reader->import, ObsDdsEntry);
+	ObsSlice length = columns(reader, 30, 34);
 	ObsSlice decimals = columns(reader, 36, 37);
 	char reference = obs_slice_letter(reader->line, 29);
 
@@ -102,12 +114,11 @@ read_field(SourceReader *reader, ObsSlice name)
 	field->name = obs_import_copy(reader->import, name);
 	field->by_reference = reference == 'R';
 	field->type = obs_slice_letter(reader->line, 35);
-	field->decimals = OBS_DDS_BLANK;
 	field->number = reader->last_field != NULL ? reader->last_field->number + 1 : 1;
 	if (field->number > MAX_FIELDS)
 		return FAIL(reader, "There are more than %d fields, which IBM i does not allow.",
 					MAX_FIELDS);
-	if (decimals.length > 0 && !obs_slice_number(decimals, &field->decimals))
+	if (!read_size(field, decimals, &field->decimals, &field->decimals_change))
 		return FAIL(reader, "Columns 36-37 should hold the number of decimals, or be blank.");
 	if (reader->last_field != NULL)
 		reader->last_field->next = field;
@@ -116,7 +127,8 @@ read_field(SourceReader *reader, ObsSlice name)
 	reader->entry = reader->last_field = field;
 	if (obs_name_index_find(&reader->source->names, name) == NULL)
 		obs_name_index_put(reader->import, &reader->source->names, name, field);
-	return read_length(reader, field);
+	return read_size(field, length, &field->length, &field->length_change) ||
+		   FAIL(reader, "Columns 30-34 should hold a length, not \"%.*s\".", OBS_QUOTED(length));
 }
 
 static bool
@@ -149,6 +161,7 @@ read_entry(SourceReader *reader)
 	return true;
 }
 
+/* Is a string open at the end of the text, given whether one was at its start? */
 static bool
 opens_string(ObsSlice text, bool open)
 {

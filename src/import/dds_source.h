@@ -9,6 +9,9 @@
 
 #define OBS_DDS_BLANK (-1)
 
+/* The date_form or time_form of a field whose format is left to the job that creates the file. */
+#define OBS_DDS_JOB_FORM "*JOB"
+
 /* The file itself, its record format or a field, with the keywords that follow it. */
 typedef struct ObsDdsEntry
 {
@@ -20,7 +23,8 @@ typedef struct ObsDdsEntry
 	int length;		   /* or OBS_DDS_BLANK */
 	int length_change; /* of +n or -n */
 	char type;
-	int decimals; /* or OBS_DDS_BLANK */
+	int decimals;		 /* or OBS_DDS_BLANK */
+	int decimals_change; /* of +n or -n */
 
 	/* From keywords; NULL or 0 without them. */
 	const char *alias;
@@ -36,10 +40,10 @@ typedef struct ObsDdsEntry
 	const char *referred_file; /* of REF, FORMAT or REFFLD; "*SRC" for this source */
 
 	/* For dds.c. */
-	int number;
-	bool resolved;
-	bool resolving;
-	bool ccsid_is_the_files;
+	int number;				 /* of a field, from 1; 0 for other entries */
+	bool resolved;			 /* it has all that it inherits, and its defaults */
+	bool resolving;			 /* its reference is being followed, so meeting it again is a circle */
+	bool ccsid_is_the_files; /* from a CCSID keyword at file level, not on a field */
 } ObsDdsEntry;
 
 typedef struct ObsDdsSource

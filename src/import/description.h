@@ -1,6 +1,8 @@
 /*
- * What every kind of layout is parsed into: tables of fields, with names as
- * the layout spells them and nothing of SQL. Strings are UTF-8.
+ * What every kind of layout is parsed into: a list of tables, each with its
+ * fields, its warnings, or the problem that stops its import. Names are as the
+ * layout spells them, and nothing here knows SQL: src/fdw/import_*.c choose the
+ * columns' names, types and options. Strings are UTF-8.
  */
 #ifndef OBS_IMPORT_DESCRIPTION_H
 #define OBS_IMPORT_DESCRIPTION_H
@@ -24,6 +26,14 @@ typedef enum ObsImportValue
 	OBS_IMPORT_BOOLEAN,
 } ObsImportValue;
 
+/* Whether a binary field can hold a value that has more digits than it declares. */
+typedef enum ObsImportRange
+{
+	OBS_IMPORT_ANY_VALUE,	 /* it can: COMP-5, or an SQL integer */
+	OBS_IMPORT_DIGITS_USUAL, /* only if it was written past its declaration: DDS type B */
+	OBS_IMPORT_DIGITS_ONLY,	 /* it cannot: COMP */
+} ObsImportRange;
+
 /* The named groups around a field, innermost first. */
 typedef struct ObsImportGroup
 {
@@ -39,15 +49,20 @@ typedef struct ObsImportField
 	const char *short_name; /* IBM i's system name, when "name" is an alias */
 	const char *description;
 	const ObsImportGroup *group;
-	int line;
+	int line;			 /* 0 if the field comes from a copied or referenced source */
+	const char *warning; /* a sentence that the user must see if the field becomes a column */
+	bool name_is_cut;	 /* the layout has a longer name, which long_names would take */
 
 	ObsImportValue value;
 	int digits;
 	int decimals;
-	bool point_is_written; /* so "decimals" shapes the type, and is not implied */
-	bool double_byte;	   /* graphic in the table's CCSID, not UTF-16 */
-	bool mixed;			   /* text with double-byte runs, in the table's CCSID */
-	bool nullable;		   /* has a null indicator that only a journal shows */
+	bool point_is_written;	/* so "decimals" shapes the type, and is not implied */
+	bool double_byte;		/* graphic in the table's CCSID, not UTF-16 */
+	bool mixed;				/* text with double-byte runs, in the table's CCSID */
+	bool maybe_double_byte; /* graphic in UTF-16, unless a compiler option said otherwise */
+	bool unconverted;		/* text that is tagged with CCSID 65535, and so is bytes */
+	bool nullable;			/* has a null indicator that only a journal shows */
+	ObsImportRange range;	/* of a binary field */
 
 	const char *syntax; /* NULL for a constant */
 	int offset;
@@ -64,6 +79,7 @@ typedef struct ObsImportField
 	int occurs[OBS_IMPORT_MAX_DIMENSIONS];
 	int stride[OBS_IMPORT_MAX_DIMENSIONS];
 	const struct ObsImportField *depending_on;
+	const struct ObsImportField *length_from;
 } ObsImportField;
 
 /* A sentence for the user, and where in the layout it arose. */
@@ -73,6 +89,7 @@ typedef struct ObsImportNote
 	const char *member; /* a copied or referenced source; NULL for the layout itself */
 	int line;			/* 0 if it is about no one line */
 	const char *text;
+	const char *format; /* from which the text was made; it tells kinds of note apart */
 } ObsImportNote;
 
 /* What cards say of their file's records. */
@@ -82,6 +99,14 @@ typedef enum ObsImportFraming
 	OBS_IMPORT_FIXED,
 	OBS_IMPORT_VARIABLE,
 } ObsImportFraming;
+
+/* What sort of IBM i file a layout describes. All other layouts count as physical. */
+typedef enum ObsImportFileType
+{
+	OBS_IMPORT_PHYSICAL,
+	OBS_IMPORT_LOGICAL, /* a view of, or an index on, physical files */
+	OBS_IMPORT_DEVICE,	/* a screen or a report, which stores no records */
+} ObsImportFileType;
 
 typedef struct ObsImportTable
 {
@@ -93,6 +118,8 @@ typedef struct ObsImportTable
 	ObsImportFraming framing;
 	const char *character_set; /* OSB's name for it */
 	int suggested_ccsid;	   /* 0 if that name is unknown */
+	ObsImportFileType file_type;
+	bool decimal_comma; /* the layout itself says DECIMAL-POINT IS COMMA */
 
 	ObsImportField *fields;
 	ObsImportField *last_field;
@@ -100,7 +127,7 @@ typedef struct ObsImportTable
 
 	ObsImportNote *warnings;
 	int warning_count;		/* more than are listed, if there were many */
-	ObsImportNote *problem; /* if set, only "name" and "next" mean anything */
+	ObsImportNote *problem; /* if set, only "name", "file_type" and "next" mean anything */
 } ObsImportTable;
 
 #endif

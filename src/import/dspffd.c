@@ -1,7 +1,12 @@
 /*
- * A DSPFFD outfile as tables: one for each file that it describes. Its rows
- * may have been sorted in any way, so they are gathered first.
+ * A DSPFFD outfile as tables: one for each file that it describes.
+ *
+ * There is a row for each field. The rows may have been sorted in any way, so
+ * they are first gathered by library and file, and each file's fields are then
+ * sorted by position and checked for gaps and overlaps. A bad row is the problem
+ * of its own file only, so that the other files can still be imported.
  */
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,11 +14,14 @@
 #include "import/ibmi_field.h"
 #include "import/index.h"
 
+#define WHALIS_WIDTH 30
+
 typedef struct FfdField
 {
 	struct FfdField *next;
 	ObsIbmiField field;
 	int offset;
+	bool name_is_cut;
 } FfdField;
 
 typedef struct FfdFile
@@ -28,6 +36,7 @@ typedef struct FfdFile
 typedef struct FfdFiles
 {
 	ObsNameIndex libraries; /* of an ObsNameIndex of FfdFile each */
+	ObsNameIndex physical;	/* the physical files of all libraries */
 	FfdFile *list;
 } FfdFiles;
 
@@ -88,15 +97,36 @@ read_type(ObsImport *import, const ObsFfdRow *row, ObsIbmiField *field)
 	return true;
 }
 
+/* WHALIS holds the first 30 characters of a long name, and WHALI2, in newer releases, all of it. */
+static void
+read_alias(ObsImport *import, const ObsFfdRow *row, FfdField *entry)
+{
+	ObsSlice alias = row->cells[OBS_WHALIS];
+	ObsSlice whole = row->cells[OBS_WHALI2];
+	bool is_longer = whole.length > alias.length && !obs_slice_same(whole, row->cells[OBS_WHFLDE]);
+
+	entry->field.alias = obs_csv_text(import, is_longer && import->long_names ? whole : alias);
+	entry->name_is_cut = is_longer && !import->long_names;
+	if (import->long_names && whole.length == 0 &&
+		obs_slice_from_column(alias, WHALIS_WIDTH).length > 0)
+		obs_import_warn(import, row->place,
+						"%.*s may be cut at 30 characters, and there is no WHALI2 for long_names "
+						"to take. Export every column of the DSPFFD outfile.",
+						OBS_QUOTED(alias));
+}
+
 static bool
 read_field(ObsImport *import, const ObsFfdRow *row, FfdField *entry)
 {
 	ObsIbmiField *field = &entry->field;
 
+	for (ObsFfdColumn column = 0; column < OBS_FFD_FIRST_DESCRIPTION; column++)
+		if (!obs_lines_refuse_controls(import, row->place, row->cells[column]))
+			return false;
 	field->place = row->place;
 	field->name = obs_csv_text(import, row->cells[OBS_WHFLDE]);
-	field->alias = obs_csv_text(import, row->cells[OBS_WHALIS]);
-	field->description = obs_csv_text(import, row->cells[OBS_WHFTXT]);
+	read_alias(import, row, entry);
+	field->description = obs_lines_printable(import, obs_csv_text(import, row->cells[OBS_WHFTXT]));
 	if (field->name == NULL)
 		return OBS_IMPORT_FAIL(import, row->place, "WHFLDE, the field's name, is empty.");
 	if (!read_number(import, row, OBS_WHFOBO, &entry->offset) ||
@@ -112,6 +142,15 @@ read_field(ObsImport *import, const ObsFfdRow *row, FfdField *entry)
 	return read_type(import, row, field);
 }
 
+static ObsImportFileType
+file_type_of(ObsSlice letter)
+{
+	if (letter.length == 0 || obs_slice_is(letter, "P"))
+		return OBS_IMPORT_PHYSICAL;
+	return obs_slice_is(letter, "L") ? OBS_IMPORT_LOGICAL : OBS_IMPORT_DEVICE;
+}
+
+/* The file that the row belongs to. Its first row makes it, and its table. */
 static FfdFile *
 find_file(ObsImport *import, FfdFiles *files, const ObsFfdRow *row)
 {
@@ -131,7 +170,11 @@ find_file(ObsImport *import, FfdFiles *files, const ObsFfdRow *row)
 	file->table = obs_import_add_table(import);
 	file->table->name = obs_csv_text(import, row->cells[OBS_WHFILE]);
 	file->table->record_name = obs_csv_text(import, row->cells[OBS_WHNAME]);
-	file->table->description = obs_csv_text(import, row->cells[OBS_WHTEXT]);
+	file->table->description =
+		obs_lines_printable(import, obs_csv_text(import, row->cells[OBS_WHTEXT]));
+	file->table->file_type = file_type_of(row->cells[OBS_WHFTYP]);
+	if (file->table->file_type == OBS_IMPORT_PHYSICAL)
+		obs_name_index_put(import, &files->physical, row->cells[OBS_WHFILE], file);
 	file->format = row->cells[OBS_WHNAME];
 	file->next = files->list;
 	files->list = file;
@@ -146,9 +189,10 @@ add_row(ObsImport *import, FfdFile *file, const ObsFfdRow *row)
 	int record_length;
 
 	if (!obs_slice_same(file->format, row->cells[OBS_WHNAME]))
-		return OBS_IMPORT_FAIL(import, row->place,
-							   "The file has a second record format, so it is no physical file. "
-							   "Leave it out with EXCEPT.");
+		return OBS_IMPORT_FAIL(import, row->place, "The file has a second record format%s.",
+							   file->table->file_type == OBS_IMPORT_PHYSICAL
+								   ? ", so it is no physical file. Leave it out with EXCEPT"
+								   : "");
 	if (!read_field(import, row, entry) || !read_number(import, row, OBS_WHRLEN, &record_length))
 		return false;
 	if (file->count > 0 && record_length != file->table->record_length)
@@ -187,6 +231,7 @@ check_end(ObsImport *import, ObsImportPlace place, int end)
 	return true;
 }
 
+/* After a gap nothing says how many fields are missing, so later ones get no field_number. */
 static bool
 add_fields(ObsImport *import, const FfdFile *file)
 {
@@ -197,6 +242,7 @@ add_fields(ObsImport *import, const FfdFile *file)
 
 	for (const FfdField *entry = file->fields; entry != NULL; entry = entry->next)
 		sorted[count++] = *entry;
+	assert(count == file->count && count > 0);
 	qsort(sorted, count, sizeof(FfdField), compare_offsets);
 	for (size_t i = 0; i < count; i++)
 	{
@@ -216,6 +262,7 @@ add_fields(ObsImport *import, const FfdFile *file)
 		}
 		if (!obs_ibmi_add_field(import, &entry->field, entry->offset, complete ? (int) i + 1 : 0))
 			return false;
+		import->table->last_field->name_is_cut = entry->name_is_cut;
 		end = entry->offset + entry->field.bytes;
 	}
 	return check_end(import, sorted[count - 1].field.place, end);
@@ -255,6 +302,10 @@ obs_dspffd_parse(ObsImport *import, ObsSlice text)
 		if (rows.position[OBS_WHCSID] == 0)
 			obs_import_warn(import, OBS_IMPORT_NOWHERE,
 							"There is no WHCSID column, so all text is read in the table's CCSID.");
+		if (file->table->file_type != OBS_IMPORT_PHYSICAL && file->table->name != NULL &&
+			obs_name_index_find(&files.physical, obs_slice(file->table->name)) != NULL)
+			obs_import_problem(import, OBS_IMPORT_NOWHERE,
+							   "A physical file in another library has the same name.");
 		if (file->table->problem == NULL)
 			add_fields(import, file);
 	}

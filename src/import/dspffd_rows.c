@@ -1,3 +1,9 @@
+/*
+ * Finds the line of headings by trying each separator on each line in turn, until
+ * one gives at least two headings that are known. Whatever is above that line is
+ * a title. Each later row is then split into cells, and those under a known
+ * heading are handed out by that heading; the other columns are ignored.
+ */
 #include "import/dspffd_rows.h"
 
 #include <string.h>
@@ -8,7 +14,8 @@ const char *const obs_ffd_headings[OBS_FFD_COLUMNS] = {
 	[OBS_WHFLDD] = "WHFLDD", [OBS_WHFILE] = "WHFILE", [OBS_WHLIB] = "WHLIB",
 	[OBS_WHNAME] = "WHNAME", [OBS_WHRLEN] = "WHRLEN", [OBS_WHCSID] = "WHCSID",
 	[OBS_WHFMT] = "WHFMT",	 [OBS_WHNULL] = "WHNULL", [OBS_WHALIS] = "WHALIS",
-	[OBS_WHFTXT] = "WHFTXT", [OBS_WHTEXT] = "WHTEXT",
+	[OBS_WHFTXT] = "WHFTXT", [OBS_WHTEXT] = "WHTEXT", [OBS_WHFTYP] = "WHFTYP",
+	[OBS_WHALI2] = "WHALI2",
 };
 
 static ObsFfdColumn
@@ -45,7 +52,7 @@ read_headings(ObsFfdRows *rows, ObsSlice line, const char **repeated)
 			continue;
 		if (rows->position[column] != 0)
 			*repeated = obs_ffd_headings[column];
-		if (column < OBS_WHNULL)
+		if (column < OBS_FFD_FIRST_DISPENSABLE)
 			rows->least_width = rows->width;
 		rows->position[column] = rows->width;
 		known++;
@@ -61,7 +68,7 @@ check_headings(ObsFfdRows *rows, const char *repeated)
 	if (repeated != NULL)
 		return OBS_IMPORT_FAIL(lines->import, lines->place,
 							   "The heading %s comes twice. Remove one of the columns.", repeated);
-	for (ObsFfdColumn column = 0; column < OBS_WHFLDD; column++)
+	for (ObsFfdColumn column = 0; column < OBS_FFD_FIRST_OPTIONAL; column++)
 		if (rows->position[column] == 0)
 			return OBS_IMPORT_FAIL(lines->import, lines->place,
 								   "The heading %s is missing. Export every column of the "

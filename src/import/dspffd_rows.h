@@ -26,11 +26,24 @@ typedef enum ObsFfdColumn
 	OBS_WHFMT,
 	/* A row may end before these, which do not change how bytes are read. */
 	OBS_WHNULL,
+	OBS_WHFTYP,
 	OBS_WHALIS,
+	OBS_WHALI2,
+	/* Descriptions, which may hold any character. */
 	OBS_WHFTXT,
 	OBS_WHTEXT,
 	OBS_FFD_COLUMNS
 } ObsFfdColumn;
+
+/* The first column of each of those groups */
+#define OBS_FFD_FIRST_OPTIONAL OBS_WHFLDD
+#define OBS_FFD_FIRST_DISPENSABLE OBS_WHNULL
+#define OBS_FFD_FIRST_DESCRIPTION OBS_WHFTXT
+
+_Static_assert(OBS_WHVARL + 1 == OBS_FFD_FIRST_OPTIONAL &&
+				   OBS_WHFMT + 1 == OBS_FFD_FIRST_DISPENSABLE &&
+				   OBS_WHALI2 + 1 == OBS_FFD_FIRST_DESCRIPTION,
+			   "columns are told apart by comparing them with the first of a group");
 
 extern const char *const obs_ffd_headings[OBS_FFD_COLUMNS];
 

@@ -1,3 +1,9 @@
+/*
+ * Turns a field as IBM i describes it, by a type letter, bytes, digits and
+ * decimals, into a syntax and a kind of value. DDS and DSPFFD both come here, so
+ * that one file gives the same table from either. A field whose numbers
+ * contradict each other is refused, since one of them must have been misread.
+ */
 #include "import/ibmi_field.h"
 
 #include <string.h>
@@ -56,6 +62,7 @@ describe_string(ObsImport *import, const ObsIbmiField *source, ObsImportField *f
 	else if (source->ccsid == CCSID_UNCONVERTED)
 	{
 		describe_bytes(source, field);
+		field->unconverted = true;
 		obs_import_warn(import, source->place,
 						"%.*s has CCSID 65535, which means unconverted bytes, so it is bytea.",
 						OBS_QUOTED(obs_slice(source->name)));
@@ -87,6 +94,7 @@ describe_number(const ObsIbmiField *source, ObsImportField *field)
 	{
 		field->value = OBS_IMPORT_BINARY;
 		field->syntax = "B";
+		field->range = source->digits_are_declared ? OBS_IMPORT_DIGITS_USUAL : OBS_IMPORT_ANY_VALUE;
 		return source->digits <= 19 &&
 			   (source->bytes == 2 || source->bytes == 4 || source->bytes == 8);
 	}

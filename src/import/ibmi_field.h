@@ -21,7 +21,8 @@ typedef struct ObsIbmiField
 	int ccsid; /* 0 if not stated */
 	bool varying;
 	bool nullable;
-	const char *form; /* of a date or time, from obs_ibmi_form(); NULL for *ISO */
+	bool digits_are_declared; /* not so in DSPFFD, which shows an SQL SMALLINT as 4 digits */
+	const char *form;		  /* of a date or time, from obs_ibmi_form(); NULL for *ISO */
 } ObsIbmiField;
 
 /* The datetime_format for a DATFMT (type L) or TIMFMT (type T); NULL if there is none such. */

@@ -1,10 +1,19 @@
+/*
+ * What the parsers share: memory, the list of tables, other sources, and notes.
+ *
+ * One table is current, and fields, warnings and the problem go to it. A parser
+ * does not unwind at an error: it records the problem and returns false. Only
+ * the first problem is kept, so a caller need not check whether there is one
+ * before it reports its own.
+ */
 #include "import/import.h"
 
+#include <assert.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
-#define MAX_WARNINGS 20
+#define MAX_WARNINGS_OF_A_KIND 20
 #define LONGEST_NOTE 2048
 #define LONGEST_FILE_NAME 255
 
@@ -42,6 +51,8 @@ obs_import_add_field(ObsImport *import, ObsImportPlace place, const ObsImportFie
 {
 	ObsImportTable *table = import->table;
 
+	assert(field->name != NULL && (field->syntax != NULL) != (field->constant != NULL));
+	assert(field->dimensions <= OBS_IMPORT_MAX_DIMENSIONS);
 	if (table->field_count == OBS_IMPORT_MAX_FIELDS)
 	{
 		obs_import_problem(import, place,
@@ -102,24 +113,42 @@ obs_import_load(ObsImport *import, ObsImportPlace place, const char *member, int
 	return true;
 }
 
-static ObsImportNote *make_note(ObsImport *import, ObsImportPlace place, const char *format,
-								va_list arguments) __attribute__((format(printf, 3, 0)));
-
-static ObsImportNote *
-make_note(ObsImport *import, ObsImportPlace place, const char *format, va_list arguments)
+static const char *__attribute__((format(printf, 2, 0)))
+format_text(ObsImport *import, const char *format, va_list arguments)
 {
-	ObsImportNote *note = OBS_IMPORT_NEW(import, ObsImportNote);
 	char buffer[LONGEST_NOTE] = "";
 	int wanted = vsnprintf(buffer, sizeof(buffer), format, arguments);
 	ObsSlice text = obs_slice(buffer);
 
-	/* A note that was cut must not end in half a character. */
+	/* A text that was cut must not end in half a character. */
 	if (wanted >= LONGEST_NOTE)
 		while (text.length > 0 && (buffer[text.length - 1] & 0x80) != 0)
 			text.length--;
+	return obs_import_copy(import, text);
+}
+
+const char *
+obs_import_format(ObsImport *import, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+
+	const char *text = format_text(import, format, arguments);
+
+	va_end(arguments);
+	return text;
+}
+
+static ObsImportNote *__attribute__((format(printf, 3, 0)))
+make_note(ObsImport *import, ObsImportPlace place, const char *format, va_list arguments)
+{
+	ObsImportNote *note = OBS_IMPORT_NEW(import, ObsImportNote);
+
 	note->member = place.member;
 	note->line = place.line;
-	note->text = obs_import_copy(import, text);
+	note->text = format_text(import, format, arguments);
+	note->format = format;
 	return note;
 }
 
@@ -141,11 +170,13 @@ obs_import_warn(ObsImport *import, ObsImportPlace place, const char *format, ...
 {
 	ObsImportNote **end = &import->table->warnings;
 	va_list arguments;
+	int alike = 0;
 
-	if (++import->table->warning_count > MAX_WARNINGS)
-		return;
-	while (*end != NULL)
-		end = &(*end)->next;
+	/* The limit is for each kind, so that a flood of one warning does not hide another. */
+	import->table->warning_count++;
+	for (; *end != NULL; end = &(*end)->next)
+		if ((*end)->format == format && ++alike == MAX_WARNINGS_OF_A_KIND)
+			return;
 	va_start(arguments, format);
 	*end = make_note(import, place, format, arguments);
 	va_end(arguments);

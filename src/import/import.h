@@ -32,6 +32,13 @@ typedef struct ObsImport
 	const char *redefines;
 	bool odo_fixed;
 
+	/* For copybooks: decimal_point, and whether the import gave it rather than a default. */
+	bool decimal_comma;
+	bool decimal_point_given;
+
+	/* For DSPFFD: the import option "long_names". */
+	bool long_names;
+
 	/* The result: at least one table, each with its fields or its problem. */
 	ObsImportTable *tables;
 
@@ -71,6 +78,10 @@ extern const char *obs_import_check_name(const char *name);
 extern void *obs_import_allocate(ObsImport *import, size_t size);
 extern char *obs_import_copy(ObsImport *import, ObsSlice slice);
 
+/* A new string, made as by printf. It is cut if it is longer than any message needs to be. */
+extern const char *obs_import_format(ObsImport *import, const char *format, ...)
+	__attribute__((format(printf, 2, 3)));
+
 /* Starts a table, and makes it the current one. */
 extern ObsImportTable *obs_import_add_table(ObsImport *import);
 
@@ -82,6 +93,7 @@ extern ObsImportField *obs_import_add_field(ObsImport *import, ObsImportPlace pl
 extern bool obs_import_load(ObsImport *import, ObsImportPlace place, const char *member, int depth,
 							ObsSlice *text);
 
+/* Each takes whole sentences. A table keeps its first problem, and 20 warnings of each format. */
 extern void obs_import_problem(ObsImport *import, ObsImportPlace place, const char *format, ...)
 	__attribute__((format(printf, 3, 4)));
 extern void obs_import_warn(ObsImport *import, ObsImportPlace place, const char *format, ...)

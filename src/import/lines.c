@@ -1,8 +1,20 @@
+/*
+ * Opening a text makes a clean copy of it, in which every line ends in LF and
+ * every character that looks like a blank is one. Lines are then slices of that
+ * copy. If every line begins with the sequence number and date of an IBM i source
+ * member, those are dropped, so that columns count from the source's own text.
+ *
+ * Control characters other than X'00' stay in the text, since comments and
+ * descriptions from a 5250 editor have them for colours, and a transfer puts
+ * X'1A' for a character that it cannot convert. Each parser refuses them in the
+ * parts of a line that it acts on.
+ */
 #include "import/lines.h"
 
 #include <string.h>
 
-#define END_OF_FILE_MARK '\x1A'
+#define END_OF_FILE_MARK '\x1A' /* also the substitute for a character that was lost */
+#define REPLACEMENT_CHARACTER "\xEF\xBF\xBD"
 
 static const struct
 {
@@ -52,6 +64,49 @@ drop_end_mark(ObsSlice text)
 }
 
 bool
+obs_lines_refuse_controls(ObsImport *import, ObsImportPlace place, ObsSlice text)
+{
+	for (size_t i = 0; i < text.length; i++)
+		if (is_control(text.text[i]))
+			return OBS_IMPORT_FAIL(import, place,
+								   "The text holds the control character X'%02X'. If the layout is "
+								   "in EBCDIC or UTF-16, set layout_ccsid.",
+								   (unsigned) text.text[i]);
+	return true;
+}
+
+const char *
+obs_lines_printable(ObsImport *import, const char *text)
+{
+	if (text == NULL)
+		return NULL;
+
+	char *copy = obs_import_allocate(import, strlen(text) * strlen(REPLACEMENT_CHARACTER) + 1);
+
+	for (char *to = copy; *text != '\0'; text++)
+		if (*text == END_OF_FILE_MARK)
+			to = stpcpy(to, REPLACEMENT_CHARACTER);
+		else
+			*to++ = (char) (is_control(*text) ? ' ' : *text);
+	return copy;
+}
+
+/* Does every line that is not blank begin with a source member's sequence number and date? */
+static bool
+has_member_prefixes(ObsLines lines)
+{
+	ObsSlice line;
+	int number;
+
+	while (obs_lines_next(&lines, &line))
+		if (line.length > 0 &&
+			(line.length < OBS_MEMBER_PREFIX ||
+			 !obs_slice_number((ObsSlice){line.text, OBS_MEMBER_PREFIX}, &number)))
+			return false;
+	return true;
+}
+
+bool
 obs_lines_open(ObsLines *lines, ObsImport *import, const char *member, ObsSlice text)
 {
 	ObsImportPlace place = {member, 1};
@@ -69,11 +124,8 @@ obs_lines_open(ObsLines *lines, ObsImport *import, const char *member, ObsSlice 
 	{
 		char c = text.text[0];
 
-		if (is_control(c))
-			return OBS_IMPORT_FAIL(import, place,
-								   "The text holds the control character X'%02X'. If the layout is "
-								   "in EBCDIC or UTF-16, set layout_ccsid.",
-								   (unsigned) c);
+		if (c == '\0')
+			return obs_lines_refuse_controls(import, place, text);
 		text = obs_slice_skip(text, translate(text, &c));
 		if (c != '\0')
 			clean[length++] = c;
@@ -81,6 +133,8 @@ obs_lines_open(ObsLines *lines, ObsImport *import, const char *member, ObsSlice 
 			place.line++;
 	}
 	*lines = (ObsLines){import, {clean, length}, {member, 0}};
+	if (has_member_prefixes(*lines))
+		lines->margin = OBS_MEMBER_PREFIX;
 	return true;
 }
 
@@ -94,7 +148,7 @@ obs_lines_next(ObsLines *lines, ObsSlice *line)
 	const char *end = memchr(lines->rest.text, '\n', lines->rest.length);
 	size_t length = end != NULL ? (size_t) (end - lines->rest.text) : lines->rest.length;
 
-	*line = obs_slice_trim_end((ObsSlice){lines->rest.text, length});
+	*line = obs_slice_trim_end(obs_slice_skip((ObsSlice){lines->rest.text, length}, lines->margin));
 	lines->rest = obs_slice_skip(lines->rest, length + 1);
 	lines->place.line++;
 	return true;

@@ -1,3 +1,9 @@
+/*
+ * Every function takes slices by value and returns parts of them, so none
+ * allocates. Asking for more than a slice has gives what there is, which lets the
+ * parsers treat a short line as if it were padded with blanks. Columns count
+ * characters, not bytes: a national letter takes one column, as it did in EBCDIC.
+ */
 #include "import/slice.h"
 
 #include <limits.h>

@@ -172,3 +172,28 @@ def test_what_is_left_as_it_is_stored_or_left_out_is_told(db):
     load(db, "cards", h_card("A", "P", 4, semantic="D") + h_card("B", "C", 1) + v_card("B", ""))
     assert list(columns(db)) == ["a"]
     assert "line 1: A is a date, but" in told(db) and "line 3: B is left out" in told(db)
+
+
+@pytest.mark.parametrize("field, most, beyond", [
+    (("B", 2), "-32768", "-32769"), (("P", 5), "2147483647", "2147483648"),
+    (("B", 8), str(2 ** 63 - 1), str(2 ** 63)), (("P", 2, 1), "99.9", "100"),
+    (("P", 10), "9" * 19, "1" + "0" * 19), (("F", 4), "3" + "0" * 38, "4" + "0" * 38),
+    (("B", 4, "", "D"), "2024-02-29", "2023-02-29"),
+    (("B", 4, "", "D"), "0001-01-01", "0000-01-01")])
+def test_a_constant_must_be_in_its_types_range(db, field, most, beyond):
+    deck = h_card("A", "C", 1) + h_card("K", *field)
+    load(db, "cards", deck + v_card("K", most), text("A", 1), float_format="ieee")
+    assert db.value("SELECT k = %s FROM t", most)
+    assert refusal(db, "cards", deck + v_card("K", beyond), float_format="ieee").startswith(
+        f"line 3: The value {beyond} is out of range")
+
+
+@pytest.mark.parametrize("field, stored, held, not_held", [
+    (("P", 2, 1), packed(999, 2), "99.9", "999"), (("P", 2, 1), packed(5, 2), "0.50", "0.55"),
+    (("B", 1), binary(-128, 1), "-128", "128")])
+def test_a_null_equivalent_that_the_field_cannot_hold(db, field, stored, held, not_held):
+    load(db, "cards", h_card("A", *field, null=held), stored)
+    assert db.value("SELECT a FROM t") is None
+    load(db, "cards", h_card("A", *field, null=not_held), stored)
+    assert "A cannot hold its null-equivalent" in told(db)
+    assert db.value("SELECT a = %s FROM t", held)

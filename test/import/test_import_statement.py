@@ -229,3 +229,23 @@ def test_the_limit_of_columns(db, kind):
                                                   outfilfmt="*TYPE3")
     load(db, kind, layout, b"\xc1" * 1600)
     assert db.rows("SELECT * FROM t") == [("A",) * 1600]
+
+
+def test_tables_are_created_as_by_any_wrapper(db):
+    for name in "AB":
+        db.write(f"{name}.cpy", cobol("05 A PIC X."))
+    db.execute("""
+        CREATE SCHEMA "Other"; CREATE TABLE seen (what text);
+        CREATE FUNCTION note() RETURNS event_trigger LANGUAGE plpgsql AS $$ BEGIN
+            INSERT INTO seen SELECT tg_tag || ': ' || object_identity
+            FROM pg_event_trigger_ddl_commands(); END $$;
+        CREATE EVENT TRIGGER note ON ddl_command_end EXECUTE FUNCTION note()""")
+    importing = statement("copybook", db.folder / "*.cpy").replace("INTO public", 'INTO "Other"')
+    assert db.connect(db.role("pg_read_server_files")).error(importing).sqlstate == "42501"
+    db.execute(importing)
+    assert db.column("SELECT DISTINCT what FROM seen ORDER BY 1") == [
+        f'IMPORT FOREIGN SCHEMA: "Other".{name}' for name in "ab"]
+    db.execute('DROP FOREIGN TABLE "Other".a')
+    error = db.error(importing)
+    assert (error.sqlstate, error.context) == ("42P07", 'importing foreign table "b"')
+    assert db.value("""SELECT to_regclass('"Other".a')""") is None

@@ -54,6 +54,12 @@ def cobol(*entries: str) -> str:
     return "".join(f"       {entry}\n" for entry in entries)
 
 
+def source_member(layout: str, record_length: int = 92) -> bytes:
+    """An IBM i source member sent in binary: each record begins with a number and a date."""
+    return "".join(f"{number:04}00240229{line}".ljust(record_length)
+                   for number, line in enumerate(layout.split("\n")[:-1], 1)).encode("cp037")
+
+
 def statement(kind: str, layout: Any, only: str = "", **options: Any) -> str:
     return (f"IMPORT FOREIGN SCHEMA {kind} {only} FROM SERVER legacy INTO public "
             + options_clause({"layout": layout, **options}))
