@@ -1,6 +1,7 @@
 /*
  * fuzz_copybook.c
- *		COBOL copybooks. The input's first line is the option redefines, with "!" for odo 'fixed'.
+ *		COBOL copybooks. The input's first line is the option redefines, after "!" for odo 'fixed'
+ *		and then "," for decimal_point 'comma'.
  */
 #include "layout.h"
 
@@ -10,10 +11,13 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	Input input = {data, size};
 	char *options = take_line(&input);
 	bool odo_fixed = options[0] == '!';
-	const char *redefines = options + odo_fixed;
+	bool decimal_comma = options[odo_fixed] == ',';
+	const char *redefines = options + odo_fixed + decimal_comma;
 
 	check_parser(obs_copybook_parse,
-				 (ObsImport){.redefines = *redefines ? redefines : NULL, .odo_fixed = odo_fixed},
+				 (ObsImport){.redefines = *redefines ? redefines : NULL,
+							 .odo_fixed = odo_fixed,
+							 .decimal_comma = decimal_comma},
 				 input);
 	free(options);
 	return 0;

@@ -55,6 +55,27 @@ host_poll(void *host)
 {
 }
 
+static bool
+has_field(const ObsImportTable *table, const ObsImportField *wanted)
+{
+	const ObsImportField *field = table->fields;
+
+	while (field != NULL && field != wanted)
+		field = field->next;
+	return field != NULL;
+}
+
+static void
+check_length_from(const ObsImportTable *table, const ObsImportField *text)
+{
+	const ObsImportField *count = text->length_from;
+
+	assert(has_field(table, count) && text->value == OBS_IMPORT_TEXT);
+	assert(count->value == OBS_IMPORT_BINARY && count->decimals == 0);
+	assert(count->offset < text->offset && count->depending_on == text->depending_on);
+	assert(memcmp(count->occurs, text->occurs, sizeof(text->occurs)) == 0);
+}
+
 static void
 check_field(const ObsImportTable *table, const ObsImportField *field)
 {
@@ -74,14 +95,11 @@ check_field(const ObsImportTable *table, const ObsImportField *field)
 		end += (int64_t) (field->occurs[i] - 1) * field->stride[i];
 	}
 	assert(end <= table->record_length);
-	if (field->depending_on == NULL)
-		return;
-
-	const ObsImportField *count = table->fields;
-
-	while (count != NULL && count != field->depending_on)
-		count = count->next;
-	assert(count != NULL && count->dimensions == 0 && field->dimensions > 0);
+	if (field->length_from != NULL)
+		check_length_from(table, field);
+	if (field->depending_on != NULL)
+		assert(has_field(table, field->depending_on) && field->depending_on->dimensions == 0 &&
+			   field->dimensions > 0);
 }
 
 static void
