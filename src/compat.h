@@ -5,9 +5,12 @@
 #ifndef OBS_COMPAT_H
 #define OBS_COMPAT_H
 
+#include "catalog/pg_class.h"
 #include "commands/explain.h"
 #include "fmgr.h"
+#include "miscadmin.h"
 #include "optimizer/pathnode.h"
+#include "utils/acl.h"
 
 #if PG_VERSION_NUM < 140000
 #error "obs_fdw needs PostgreSQL 14 or later"
@@ -21,9 +24,6 @@
 #if PG_VERSION_NUM >= 180000
 #include "commands/explain_format.h"
 #include "commands/explain_state.h"
-#include "miscadmin.h"
-#include "utils/acl.h"
-#include "catalog/pg_class.h"
 #define obs_vacuum_delay_point() vacuum_delay_point(true)
 #else
 #define obs_vacuum_delay_point() vacuum_delay_point()

@@ -10,7 +10,6 @@
 #include "postgres.h"
 
 #include "catalog/pg_type.h"
-#include "common/shortest_dec.h"
 #include "lib/stringinfo.h"
 #include "utils/builtins.h"
 #include "utils/datum.h"
@@ -23,41 +22,6 @@ static void
 stop_at_column(const ObsEntryId *entry, ObsStop stop, const ObsTargetColumn *column)
 {
 	obs_replay_stop(entry, stop, psprintf("The column is \"%s\".", column->name));
-}
-
-/* A float counts as the shortest decimal that stands for it. */
-static Datum
-as_numeric(const ObsType *type, Datum value)
-{
-	char text[DOUBLE_SHORTEST_DECIMAL_LEN];
-
-	if (type->class == OBS_TYPE_NUMERIC)
-		return value;
-	if (type->base == FLOAT4OID)
-		float_to_shortest_decimal_buf(DatumGetFloat4(value), text);
-	else if (type->base == FLOAT8OID)
-		double_to_shortest_decimal_buf(DatumGetFloat8(value), text);
-	else
-		pg_lltoa(type->base == INT8OID ? DatumGetInt64(value) : DatumGetInt32(value), text);
-	return DirectFunctionCall3(numeric_in, CStringGetDatum(text), ObjectIdGetDatum(InvalidOid),
-							   Int32GetDatum(-1));
-}
-
-/* Decoding gives a float column the nearest value, which the journal's table has not asked for. */
-static bool
-loses_digits(const ObsExport *export, const ObsRecord *record, const ObsTargetColumn *column,
-			 const ObsCell *cell)
-{
-	bool isnull;
-
-	if (column->declared == NULL || cell->isnull)
-		return false;
-
-	Datum declared = obs_export_field(export, record, column->declared, &isnull);
-
-	return !DatumGetBool(DirectFunctionCall2(numeric_eq,
-											 as_numeric(&column->declared->type, declared),
-											 as_numeric(&column->field->type, cell->value)));
 }
 
 /* A row that knows only its relative record number, if the target has a column for that. */
@@ -144,8 +108,6 @@ read_row(const ObsTarget *target, ObsExport *export, const ObsChange *change,
 			continue;
 		row[i].value = obs_export_field(export, &record, field, &row[i].isnull);
 		row[i].known = true;
-		if (loses_digits(export, &record, column, &row[i]))
-			stop_at_column(&entry->id, OBS_STOP_DOES_NOT_FIT, column);
 	}
 	obs_entry_context_pop(&context);
 	return row;

@@ -94,9 +94,6 @@ add_field(ObsTarget *target, const ObsLayout *journal, const ObsField *field,
 	*retyped = *field;
 	obs_field_retype(retyped, OBS_FORMAT_JOURNAL, attribute->atttypid, attribute->atttypmod, false);
 	column->field = retyped;
-	if (retyped->type.class == OBS_TYPE_FLOAT && obs_type_is_number(&field->type) &&
-		field->type.base != FLOAT4OID && field->array == NULL)
-		column->declared = field;
 }
 
 static Form_pg_attribute

@@ -26,9 +26,9 @@ typedef struct ObsTargetColumn
 	Oid collation;
 	TypeCacheEntry *type;
 
-	const ObsField *field;	  /* gives the target's type; NULL for rrn_column */
-	const ObsField *declared; /* if the target's type is a float that may lose this one's digits */
-	bool describes_entry;	  /* a header field, say: it is written, but never compared */
+	const ObsField *field; /* gives the target's type; NULL for rrn_column */
+
+	bool describes_entry; /* a header field, say: it is written, but never compared */
 	bool in_key;
 	bool seldom_set; /* part of the key, or an identity: UPDATE names it only if it changes */
 
