@@ -12,7 +12,7 @@ export PG_CONFIG
 # Each server and set of flags has its own objects, so that switching never links stale ones.
 FLAVOUR := $(shell $(PG_CONFIG) --version --bindir 2>/dev/null) $(RELEASE) $(CC) $(COPT)
 BUILD := build/$(firstword $(shell echo '$(FLAVOUR)' | cksum))
-SOURCES := obs_fdw.c $(sort $(wildcard src/*/*.c))
+SOURCES := obs_fdw.c $(sort $(wildcard src/*/*/*.c src/*/*/*/*.c))
 OBJS := $(SOURCES:%.c=$(BUILD)/%.o)
 
 PG_CPPFLAGS = -Isrc -DOBS_RELEASE='"$(RELEASE)"'

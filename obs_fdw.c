@@ -9,17 +9,17 @@
 #include "utils/builtins.h"
 #include "utils/guc.h"
 
-#include "compat.h"
-#include "fdw/analyze.h"
-#include "fdw/clause.h"
-#include "fdw/copy.h"
-#include "fdw/import.h"
-#include "fdw/modify.h"
-#include "fdw/plan.h"
-#include "fdw/scan.h"
-#include "layout/privileges.h"
-#include "layout/warning.h"
-#include "vector/cells.h"
+#include "pg/compat/compat.h"
+#include "pg/copy/hook.h"
+#include "pg/filter/clause.h"
+#include "pg/import/import.h"
+#include "pg/kernel/cells.h"
+#include "pg/layout/privileges.h"
+#include "pg/layout/warning.h"
+#include "pg/scan/analyze.h"
+#include "pg/scan/plan.h"
+#include "pg/scan/scan.h"
+#include "pg/write/modify.h"
 
 PG_MODULE_MAGIC;
 

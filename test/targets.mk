@@ -36,7 +36,7 @@ test-cassert:
 
 test-valgrind:
 	@test/setup test valgrind
-	test/instrumented valgrind $(or $(TESTS),test/test_regress.py)
+	test/instrumented valgrind $(or $(TESTS),test/harness/test_regress.py)
 
 coverage:
 	@test/setup test coverage
@@ -73,7 +73,7 @@ format:
 # Unit tests: each is a program, linked with the sources that need no server.
 UNIT_FLAGS = -std=gnu11 -D_GNU_SOURCE -Isrc -g -O1 -Wall -Werror -MMD -MP \
 	-fsanitize=address,undefined -fno-sanitize-recover=all
-UNIT_OBJS := $(patsubst %.c,build/unit/%.o,$(shell grep -L '^.include "postgres.h"' $(SOURCES)))
+UNIT_OBJS := $(patsubst %.c,build/unit/%.o,$(filter src/core/%,$(SOURCES)))
 
 build/unit/%.o: %.c test/targets.mk
 	@mkdir -p $(@D)

@@ -14,7 +14,7 @@ def demo(*arguments, **options):
 
 
 def test_the_demo():
-    assert re.sub(r"'/[^']*/", "'/data/", demo()) == (ROOT / "test/demo.out").read_text()
+    assert re.sub(r"'/[^']*/", "'/data/", demo()) == (ROOT / "test/docs/demo.out").read_text()
 
 
 def test_the_prompt_has_the_tables_of_the_demo():
@@ -22,7 +22,7 @@ def test_the_prompt_has_the_tables_of_the_demo():
 
 
 def test_the_samples_are_what_their_script_writes(tmp_path):
-    run([sys.executable, ROOT / "test/make_samples.py", tmp_path])
+    run([sys.executable, ROOT / "test/docs/make_samples.py", tmp_path])
     made = {path.name: path.read_bytes() for path in tmp_path.iterdir()}
     assert made == {name: (ROOT / "examples" / name).read_bytes()
                     for name in ("ACCOUNTS.UNLOAD", "ORDERS.JRN")}

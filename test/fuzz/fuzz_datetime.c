@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <time.h>
 
-#include "codec/datetime.h"
+#include "core/codec/datetime.h"
 #include "input.h"
 
 #define SECONDS_TO_2000 946684800

@@ -3,11 +3,11 @@
  *		Whatever an encoder accepts, its decoder gives back; and what a decoder gives, its encoder
  *		accepts.
  */
-#include "codec/datetime_encode.h"
-#include "codec/float_encode.h"
-#include "codec/number_encode.h"
-#include "codec/text_encode.h"
-#include "io/frame_write.h"
+#include "core/codec/datetime_encode.h"
+#include "core/codec/float_encode.h"
+#include "core/codec/number_encode.h"
+#include "core/codec/text_encode.h"
+#include "core/frame/frame_writer.h"
 #include "stream.h"
 
 #define LONGEST_PACKED 32

@@ -6,7 +6,7 @@
  */
 #include <math.h>
 
-#include "codec/float.h"
+#include "core/codec/float.h"
 #include "input.h"
 
 /* Rounding the bits must give what the C library makes of the exact digits. */

@@ -4,10 +4,10 @@
  *
  * The input is a byte for the TYPE, a line each for ENTDTALEN and NULLINDLEN, and the file.
  */
+#include "core/detect/outfile_length.h"
+#include "core/journal/entry.h"
+#include "core/journal/header.h"
 #include "input.h"
-#include "journal/detect.h"
-#include "journal/entry.h"
-#include "journal/header.h"
 
 static bool
 parse_geometry(int type, const char *data_text, const char *nulls_text,

@@ -6,7 +6,7 @@
  */
 #include <stdio.h>
 
-#include "codec/number.h"
+#include "core/codec/number.h"
 #include "input.h"
 
 /* A value is in normal form, and survives being written out and read again. */

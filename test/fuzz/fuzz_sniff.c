@@ -4,8 +4,8 @@
  *
  * The input is two bytes for the declared framing, and the file.
  */
-#include "io/guess.h"
-#include "io/sniff_clues.h"
+#include "core/detect/clues.h"
+#include "core/detect/guess.h"
 #include "stream.h"
 
 /* A chain is sound just if the framer reads the file, and both find the same records. */

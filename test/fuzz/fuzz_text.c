@@ -7,7 +7,7 @@
 #include <unicode/ucnv.h>
 #include <unicode/utf8.h>
 
-#include "codec/text.h"
+#include "core/codec/text.h"
 #include "input.h"
 
 static const struct

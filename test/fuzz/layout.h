@@ -8,7 +8,7 @@
 #ifndef OBS_FUZZ_LAYOUT_H
 #define OBS_FUZZ_LAYOUT_H
 
-#include "import/import.h"
+#include "core/import/parser.h"
 #include "input.h"
 
 #define MOST_SOURCES 4

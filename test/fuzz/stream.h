@@ -5,8 +5,8 @@
 #ifndef OBS_FUZZ_STREAM_H
 #define OBS_FUZZ_STREAM_H
 
+#include "core/frame/framer.h"
 #include "input.h"
-#include "io/frame.h"
 
 typedef struct Stream
 {

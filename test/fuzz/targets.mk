@@ -3,7 +3,7 @@
 CLANG = clang
 FLAGS = -std=gnu11 -D_GNU_SOURCE -Isrc -g -O1 -Wall -Werror -MMD -MP \
 	-fsanitize=address,undefined -fno-sanitize-recover=all
-OBJECTS := $(patsubst %.c,build/fuzz/%.o,$(shell grep -L '^.include "postgres.h"' src/*/*.c))
+OBJECTS := $(patsubst %.c,build/fuzz/%.o,$(wildcard src/core/*/*.c src/core/*/*/*.c))
 
 build/fuzz/%.o: %.c test/fuzz/targets.mk
 	@mkdir -p $(@D)

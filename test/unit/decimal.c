@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "codec/decimal.h"
+#include "core/codec/decimal.h"
 
 static int failures = 0;
 

@@ -12,7 +12,7 @@
 #include <unicode/ushape.h>
 #include <unicode/ustring.h>
 
-#include "codec/bidi.h"
+#include "core/codec/bidi.h"
 
 /* CCSID 420 stores the tail of a final seen as a character of its own, which ICU maps to this. */
 #define SEEN_TAIL 0x200B

@@ -6,8 +6,8 @@
  * backwards, and Arabic letters are in the shapes that they take within a word. Logical text is in
  * reading order with unshaped letters, as Unicode wants it.
  */
-#ifndef OBS_BIDI_H
-#define OBS_BIDI_H
+#ifndef OBS_CODEC_BIDI_H
+#define OBS_CODEC_BIDI_H
 
 #include <stdbool.h>
 #include <stddef.h>

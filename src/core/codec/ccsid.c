@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "codec/ccsid.h"
+#include "core/codec/ccsid.h"
 
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 

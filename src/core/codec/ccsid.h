@@ -2,8 +2,8 @@
  * ccsid.h
  *		What is known about CCSIDs beyond what ICU says of them.
  */
-#ifndef OBS_CCSID_H
-#define OBS_CCSID_H
+#ifndef OBS_CODEC_CCSID_H
+#define OBS_CODEC_CCSID_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -4,7 +4,7 @@
  */
 #include <string.h>
 
-#include "codec/datetime.h"
+#include "core/codec/datetime.h"
 
 /* No packed, zoned or binary field has more digits. */
 #define LONGEST_NUMBER 64

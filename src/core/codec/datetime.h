@@ -5,7 +5,7 @@
 #ifndef OBS_CODEC_DATETIME_H
 #define OBS_CODEC_DATETIME_H
 
-#include "codec/decimal.h"
+#include "core/codec/decimal.h"
 
 #define OBS_DATETIME_MAX_PARTS 32
 #define OBS_USECS_PER_DAY INT64_C(86400000000)

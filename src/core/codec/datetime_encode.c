@@ -2,7 +2,7 @@
  * datetime_encode.c
  *		Dates and times as characters or digits, by a datetime_format.
  */
-#include "codec/datetime_encode.h"
+#include "core/codec/datetime_encode.h"
 
 #define USEC_DIGITS 6
 

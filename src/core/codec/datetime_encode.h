@@ -5,8 +5,8 @@
 #ifndef OBS_CODEC_DATETIME_ENCODE_H
 #define OBS_CODEC_DATETIME_ENCODE_H
 
-#include "codec/datetime.h"
-#include "codec/refusal.h"
+#include "core/codec/datetime.h"
+#include "core/codec/refusal.h"
 
 /* No fitted format gives more characters. */
 #define OBS_DATETIME_TEXT_SIZE (4 * OBS_DATETIME_MAX_PARTS + 64)

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "codec/datetime.h"
+#include "core/codec/datetime.h"
 
 #define BIT(part) (1u << (part))
 #define YEAR_PARTS (BIT(OBS_PART_YYYY) | BIT(OBS_PART_YY) | BIT(OBS_PART_CYY))

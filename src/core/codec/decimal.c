@@ -11,7 +11,7 @@
 #include <unicode/uchar.h>
 #include <unicode/utf8.h>
 
-#include "codec/decimal.h"
+#include "core/codec/decimal.h"
 
 void
 obs_decimal_from_magnitude(ObsDecimal *value, ObsUint128 magnitude, bool negative)

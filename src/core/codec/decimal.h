@@ -9,7 +9,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "codec/status.h"
+#include "core/codec/status.h"
 
 /* The exact value of an IEEE double has up to 767 significant digits. */
 #define OBS_DECIMAL_MAX_DIGITS 800

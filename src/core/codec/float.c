@@ -2,10 +2,10 @@
  * float.c
  *		Decoders for IBM hexadecimal, IEEE binary and IEEE decimal floating point.
  */
-#include "codec/float.h"
-
 #include <float.h>
 #include <math.h>
+
+#include "core/codec/float.h"
 
 void
 obs_hex_float_decode(const uint8_t *bytes, int length, ObsFloat *value)

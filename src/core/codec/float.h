@@ -5,7 +5,7 @@
 #ifndef OBS_CODEC_FLOAT_H
 #define OBS_CODEC_FLOAT_H
 
-#include "codec/number.h"
+#include "core/codec/number.h"
 
 /* A binary or hexadecimal float, exactly: fraction * 2^exponent. */
 typedef struct ObsFloat

@@ -5,8 +5,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "codec/float_encode.h"
-#include "codec/number_encode.h"
+#include "core/codec/float_encode.h"
+#include "core/codec/number_encode.h"
 
 #define ONE ((ObsUint128) 1)
 

@@ -5,8 +5,8 @@
 #ifndef OBS_CODEC_FLOAT_ENCODE_H
 #define OBS_CODEC_FLOAT_ENCODE_H
 
-#include "codec/float.h"
-#include "codec/refusal.h"
+#include "core/codec/float.h"
+#include "core/codec/refusal.h"
 
 /* As obs_float_from_double, for infinities and NaN too. */
 extern void obs_float_from_any_double(double number, ObsFloat *value);

@@ -2,7 +2,7 @@
  * number.c
  *		Decoders for binary integers and for packed, unsigned packed and zoned decimals.
  */
-#include "codec/number.h"
+#include "core/codec/number.h"
 
 ObsUint128
 obs_load_unsigned(const uint8_t *bytes, int length, bool little_endian)

@@ -7,7 +7,7 @@
 #ifndef OBS_CODEC_NUMBER_H
 #define OBS_CODEC_NUMBER_H
 
-#include "codec/decimal.h"
+#include "core/codec/decimal.h"
 
 typedef enum ObsSign
 {

@@ -4,7 +4,7 @@
  */
 #include <string.h>
 
-#include "codec/number_encode.h"
+#include "core/codec/number_encode.h"
 
 #define MAX_FIELD_DIGITS 64
 #define UINT128_DIGITS 39

@@ -8,8 +8,8 @@
 #ifndef OBS_CODEC_NUMBER_ENCODE_H
 #define OBS_CODEC_NUMBER_ENCODE_H
 
-#include "codec/number.h"
-#include "codec/refusal.h"
+#include "core/codec/number.h"
+#include "core/codec/refusal.h"
 
 typedef ObsRefusal (*ObsNumberEncoder)(const ObsDecimal *value, int decimals,
 									   const ObsNumberForm *form, uint8_t *bytes, int length);

@@ -3,7 +3,7 @@
  *		Every reason why a value cannot be written.
  *
  * An encoder writes the value exactly or returns one of these, leaving its bytes undefined.
- * layout/encode_problem.c holds the words for each.
+ * pg/record/encoder_problem.c holds the words for each.
  */
 #ifndef OBS_CODEC_REFUSAL_H
 #define OBS_CODEC_REFUSAL_H

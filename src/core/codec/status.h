@@ -3,7 +3,7 @@
  *		Every way in which a field or a record can be bad.
  *
  * Decoding returns one of these instead of raising, so that on_error costs no subtransaction.
- * reader/problem.c holds the words for each.
+ * pg/record/problem.c holds the words for each.
  */
 #ifndef OBS_CODEC_STATUS_H
 #define OBS_CODEC_STATUS_H

@@ -9,8 +9,8 @@
 #include <unicode/ucnv.h>
 #include <unicode/ucnv_cb.h>
 
-#include "codec/ccsid.h"
-#include "codec/text.h"
+#include "core/codec/ccsid.h"
+#include "core/codec/text.h"
 
 static const char replacement[] = "\xEF\xBF\xBD";
 

@@ -9,7 +9,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "codec/status.h"
+#include "core/codec/status.h"
 
 /* No CCSID gives more UTF-8 than this for "length" bytes. It includes room to write in words. */
 #define OBS_UTF8_SIZE(length) (4 * (size_t) (length) + 8)

@@ -6,7 +6,7 @@
 
 #include <unicode/ucnv.h>
 
-#include "codec/text_encode.h"
+#include "core/codec/text_encode.h"
 
 /* The character that a two-byte sequence stands for if it is below U+0100; else 0. */
 static inline unsigned

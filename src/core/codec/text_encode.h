@@ -5,8 +5,8 @@
 #ifndef OBS_CODEC_TEXT_ENCODE_H
 #define OBS_CODEC_TEXT_ENCODE_H
 
-#include "codec/refusal.h"
-#include "codec/text.h"
+#include "core/codec/refusal.h"
+#include "core/codec/text.h"
 
 /* Bytes past the capacity that obs_text_encode may work in */
 #define OBS_TEXT_ENCODE_SLACK 2

@@ -1,11 +1,11 @@
 /*
- * sniff_clues.h
+ * clues.h
  *		The detectors behind sniff.h and guess.h: descriptors, text and lines, periodicity.
  */
-#ifndef OBS_IO_SNIFF_CLUES_H
-#define OBS_IO_SNIFF_CLUES_H
+#ifndef OBS_DETECT_CLUES_H
+#define OBS_DETECT_CLUES_H
 
-#include "io/sniff.h"
+#include "core/detect/framing.h"
 
 typedef enum ObsChainEnd
 {

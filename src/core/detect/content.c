@@ -1,10 +1,10 @@
 /*
- * sniff_content.c
+ * content.c
  *		What the kinds of byte in a file show: its family of text, its lines, its period.
  */
 #include <unicode/utf8.h>
 
-#include "io/sniff_clues.h"
+#include "core/detect/clues.h"
 
 #define MAX_PERIOD 32767
 #define MAX_EDGES 1500

@@ -1,11 +1,11 @@
 /*
- * sniff_chain.c
+ * descriptors.c
  *		Whether a file begins with RDWs or BDWs.
  *
  * A small binary integer looks just like a descriptor, and a plain verdict refuses a fixed file,
  * so a chain counts only as far as the rest of the file makes it surprising.
  */
-#include "io/sniff_clues.h"
+#include "core/detect/clues.h"
 
 #define SEGMENT_FIRST 1
 #define SEGMENT_MIDDLE 3

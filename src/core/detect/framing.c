@@ -1,12 +1,12 @@
 /*
- * sniff.c
+ * framing.c
  *		Puts what the detectors find into words: guesses for a probe, advice for an error.
  */
 #include <inttypes.h>
 #include <string.h>
 
-#include "io/guess.h"
-#include "io/sniff_clues.h"
+#include "core/detect/clues.h"
+#include "core/detect/guess.h"
 
 const char *
 obs_sniff_packing(const ObsSample *sample)

@@ -1,13 +1,13 @@
 /*
- * sniff.h
+ * framing.h
  *		Which framing fits a file, judged from its first bytes and its size.
  *
  * This only ever advises or refuses. No record is read by a guess.
  */
-#ifndef OBS_IO_SNIFF_H
-#define OBS_IO_SNIFF_H
+#ifndef OBS_DETECT_FRAMING_H
+#define OBS_DETECT_FRAMING_H
 
-#include "io/frame.h"
+#include "core/frame/framer.h"
 
 #define OBS_SAMPLE_SIZE (128 * 1024)
 #define OBS_ADVICE_SIZE 512

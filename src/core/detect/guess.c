@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "io/guess.h"
+#include "core/detect/guess.h"
 
 ObsGuess *
 obs_guess_add(ObsGuesses *guesses, bool likely)

@@ -2,10 +2,10 @@
  * guess.h
  *		Sets of table options that may fit a file, each with its evidence.
  */
-#ifndef OBS_IO_GUESS_H
-#define OBS_IO_GUESS_H
+#ifndef OBS_DETECT_GUESS_H
+#define OBS_DETECT_GUESS_H
 
-#include "io/sniff.h"
+#include "core/detect/framing.h"
 
 #define OBS_MAX_GUESSES 8
 

@@ -1,5 +1,5 @@
 /*
- * detect.c
+ * outfile_length.c
  *		Finds an outfile's record length from where its headers repeat.
  *
  * Each possible length ("stride") is tried on a sample from the start of the file, shortest first.
@@ -10,9 +10,9 @@
  * a stride is preferred if the longest entry just fills it, and refused if a header lies past the
  * end of an entry's data.
  */
-#include "journal/detect.h"
-#include "journal/entry.h"
-#include "journal/header.h"
+#include "core/detect/outfile_length.h"
+#include "core/journal/entry.h"
+#include "core/journal/header.h"
 
 typedef struct Search
 {

@@ -1,12 +1,12 @@
 /*
- * detect.h
+ * outfile_length.h
  *		What the start of an outfile shows of its geometry.
  */
-#ifndef OBS_JOURNAL_DETECT_H
-#define OBS_JOURNAL_DETECT_H
+#ifndef OBS_DETECT_OUTFILE_LENGTH_H
+#define OBS_DETECT_OUTFILE_LENGTH_H
 
-#include "io/guess.h"
-#include "journal/geometry.h"
+#include "core/detect/guess.h"
+#include "core/journal/geometry.h"
 
 /*
  * Under *CALC: the record length of this file, which is not empty, or 0 if none fits. For a file

@@ -1,5 +1,5 @@
 /*
- * guess.c
+ * outfile_options.c
  *		The DSPJRN options that an outfile may have been made with.
  *
  * The headers give the TYPE and the record length. Where JONVI ends and JOESD begins is written
@@ -11,9 +11,9 @@
  */
 #include <inttypes.h>
 
-#include "journal/detect.h"
-#include "journal/entry.h"
-#include "journal/header.h"
+#include "core/detect/outfile_length.h"
+#include "core/journal/entry.h"
+#include "core/journal/header.h"
 
 #define BLANK 0x40
 #define MIN(a, b) ((a) < (b) ? (a) : (b))

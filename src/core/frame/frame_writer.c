@@ -1,10 +1,10 @@
 /*
- * frame_write.c
+ * frame_writer.c
  *		Joins records into a stream of bytes.
  */
 #include <string.h>
 
-#include "io/frame_write.h"
+#include "core/frame/frame_writer.h"
 
 #define WRITE_SIZE ((size_t) 128 * 1024)
 

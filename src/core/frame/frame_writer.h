@@ -1,11 +1,11 @@
 /*
- * frame_write.h
+ * frame_writer.h
  *		Joins records into a stream of bytes: the inverse of frame.h.
  */
-#ifndef OBS_IO_FRAME_WRITE_H
-#define OBS_IO_FRAME_WRITE_H
+#ifndef OBS_FRAME_FRAME_WRITER_H
+#define OBS_FRAME_FRAME_WRITER_H
 
-#include "io/frame.h"
+#include "core/frame/framer.h"
 
 /* Takes all the bytes. It may leave by longjmp, after which the writer must not be used. */
 typedef void (*ObsWriteFunction)(void *stream, const uint8_t *bytes, size_t size);

@@ -1,12 +1,12 @@
 /*
- * frame.c
+ * framer.c
  *		Cuts a forward-only stream of bytes into records.
  *
  * Records are handed out in place, so the buffer may only move while the batch is empty.
  */
 #include <string.h>
 
-#include "io/frame.h"
+#include "core/frame/framer.h"
 
 /* Small enough to stay in the processor's cache between the read and the decoding */
 #define READ_SIZE ((size_t) 256 * 1024)

@@ -1,9 +1,9 @@
 /*
- * frame.h
+ * framer.h
  *		Cuts a forward-only stream of bytes into records.
  */
-#ifndef OBS_IO_FRAME_H
-#define OBS_IO_FRAME_H
+#ifndef OBS_FRAME_FRAMER_H
+#define OBS_FRAME_FRAMER_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -9,9 +9,9 @@
  * X'1A' for a character that it cannot convert. Each parser refuses them in the
  * parts of a line that it acts on.
  */
-#include "import/lines.h"
-
 #include <string.h>
+
+#include "core/import/lines.h"
 
 #define END_OF_FILE_MARK '\x1A' /* also the substitute for a character that was lost */
 #define REPLACEMENT_CHARACTER "\xEF\xBF\xBD"

@@ -6,7 +6,7 @@
 #ifndef OBS_IMPORT_LINES_H
 #define OBS_IMPORT_LINES_H
 
-#include "import/import.h"
+#include "core/import/parser.h"
 
 /* The digits before each line of an IBM i source member: a sequence number and a date. */
 #define OBS_MEMBER_PREFIX 12

@@ -3,9 +3,9 @@
  * shallow without rebalancing or resizing, which suits memory that is never
  * freed.
  */
-#include "import/index.h"
-
 #include <stdint.h>
+
+#include "core/import/name_index.h"
 
 typedef struct ObsNameNode
 {

@@ -2,10 +2,10 @@
  * Finds things by name, in any letter case, so that layouts with many names
  * are not parsed in quadratic time. A zeroed ObsNameIndex is empty.
  */
-#ifndef OBS_IMPORT_INDEX_H
-#define OBS_IMPORT_INDEX_H
+#ifndef OBS_IMPORT_NAME_INDEX_H
+#define OBS_IMPORT_NAME_INDEX_H
 
-#include "import/import.h"
+#include "core/import/parser.h"
 
 typedef struct ObsNameIndex
 {

@@ -6,12 +6,12 @@
  * the first problem is kept, so a caller need not check whether there is one
  * before it reports its own.
  */
-#include "import/import.h"
-
 #include <assert.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+
+#include "core/import/parser.h"
 
 #define MAX_WARNINGS_OF_A_KIND 20
 #define LONGEST_NOTE 2048

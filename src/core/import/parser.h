@@ -6,11 +6,11 @@
  * nothing but that memory, and never free it. Time and memory are linear in
  * the text, and recursion stops at the limits below.
  */
-#ifndef OBS_IMPORT_IMPORT_H
-#define OBS_IMPORT_IMPORT_H
+#ifndef OBS_IMPORT_PARSER_H
+#define OBS_IMPORT_PARSER_H
 
-#include "import/description.h"
-#include "import/slice.h"
+#include "core/import/description.h"
+#include "core/import/slice.h"
 
 #define OBS_IMPORT_MAX_TEXT ((size_t) 16 * 1024 * 1024) /* a layout and all that it draws in */
 #define OBS_IMPORT_MAX_NESTING 16

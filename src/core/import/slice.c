@@ -4,10 +4,10 @@
  * parsers treat a short line as if it were padded with blanks. Columns count
  * characters, not bytes: a national letter takes one column, as it did in EBCDIC.
  */
-#include "import/slice.h"
-
 #include <limits.h>
 #include <string.h>
+
+#include "core/import/slice.h"
 
 #define LONGEST_QUOTE 64
 

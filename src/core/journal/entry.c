@@ -12,7 +12,7 @@
  */
 #include <string.h>
 
-#include "journal/entry.h"
+#include "core/journal/entry.h"
 
 #define BLANK 0x40
 #define ZERO 0xF0

@@ -5,7 +5,7 @@
 #ifndef OBS_JOURNAL_ENTRY_H
 #define OBS_JOURNAL_ENTRY_H
 
-#include "journal/geometry.h"
+#include "core/journal/geometry.h"
 
 typedef struct ObsJournalEntry
 {

@@ -1,11 +1,11 @@
 /*
- * description.c
+ * entry_words.c
  *		Journal codes and entry types in words.
  *
  * The table is searched from the top. The known types come first, and then a row for each code that
- * takes its other types. What an entry does to a replay is in replay/action.c.
+ * takes its other types. What an entry does to a replay is in pg/replay/action.c.
  */
-#include "journal/entry.h"
+#include "core/journal/entry.h"
 
 typedef struct Description
 {

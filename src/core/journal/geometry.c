@@ -11,8 +11,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "journal/geometry.h"
-#include "journal/header.h"
+#include "core/journal/geometry.h"
+#include "core/journal/header.h"
 
 #define MAX_WORDS 3
 #define BLANKS " \t\r\n"

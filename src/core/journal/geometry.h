@@ -5,7 +5,7 @@
 #ifndef OBS_JOURNAL_GEOMETRY_H
 #define OBS_JOURNAL_GEOMETRY_H
 
-#include "io/sniff.h"
+#include "core/detect/framing.h"
 
 #define OBS_JOURNAL_TYPES 5
 #define OBS_JOURNAL_PREFIX 2 /* bytes of length before a varying JONVI or JOESD */

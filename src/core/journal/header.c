@@ -8,8 +8,8 @@
  */
 #include <string.h>
 
-#include "journal/geometry.h"
-#include "journal/header.h"
+#include "core/journal/geometry.h"
+#include "core/journal/header.h"
 
 #define NO (-1) /* the TYPE does not have the field */
 

@@ -4,8 +4,8 @@
  */
 #include "postgres.h"
 
-#include "layout/numeric.h"
-#include "reader/column.h"
+#include "pg/batch/column.h"
+#include "pg/value/numeric.h"
 
 StaticAssertDecl(sizeof(Datum) == sizeof(int64), "obs_fdw needs a 64-bit server");
 

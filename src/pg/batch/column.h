@@ -2,12 +2,12 @@
  * column.h
  *		One field decoded for a slice of the selected records, by the quickest means that it allows.
  */
-#ifndef OBS_READER_COLUMN_H
-#define OBS_READER_COLUMN_H
+#ifndef OBS_BATCH_COLUMN_H
+#define OBS_BATCH_COLUMN_H
 
-#include "reader/selection.h"
-#include "vector/ints.h"
-#include "vector/text.h"
+#include "pg/batch/selection.h"
+#include "pg/kernel/ints.h"
+#include "pg/kernel/strings.h"
 
 /* So many rows, with their values, stay in the processor's first cache. */
 #define OBS_SLICE_ROWS 64

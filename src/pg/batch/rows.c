@@ -1,5 +1,5 @@
 /*
- * reader.c
+ * rows.c
  *		Records as rows, decoded a batch at a time, with the table's policy for bad ones.
  *
  * A batch of records is narrowed to a selection, by match and the early filter. A slice of that is
@@ -11,9 +11,9 @@
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
-#include "reader/column.h"
-#include "reader/problem.h"
-#include "reader/reader.h"
+#include "pg/batch/column.h"
+#include "pg/batch/rows.h"
+#include "pg/record/problem.h"
 
 /* A slice has fewer rows if their values could need more than this. */
 #define SLICE_MEMORY (512 * 1024)

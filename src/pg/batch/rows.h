@@ -1,14 +1,14 @@
 /*
- * reader.h
+ * rows.h
  *		Records as rows, decoded a batch at a time, with the table's policy for bad ones.
  */
-#ifndef OBS_READER_READER_H
-#define OBS_READER_READER_H
+#ifndef OBS_BATCH_ROWS_H
+#define OBS_BATCH_ROWS_H
 
 #include "nodes/bitmapset.h"
 
-#include "reader/filter.h"
-#include "reader/records.h"
+#include "pg/filter/filter.h"
+#include "pg/input/scanner.h"
 
 typedef struct ObsReader ObsReader;
 

@@ -8,9 +8,9 @@
 #include "port/pg_bswap.h"
 #include "utils/memutils.h"
 
-#include "reader/locate.h"
-#include "reader/selection.h"
-#include "vector/cells.h"
+#include "pg/batch/selection.h"
+#include "pg/kernel/cells.h"
+#include "pg/record/locate.h"
 
 ObsSelection *
 obs_selection_create(const ObsLayout *layout, bool need_image)

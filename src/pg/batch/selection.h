@@ -2,10 +2,10 @@
  * selection.h
  *		The records of a batch that are still in the running, made ready for the batch decoders.
  */
-#ifndef OBS_READER_SELECTION_H
-#define OBS_READER_SELECTION_H
+#ifndef OBS_BATCH_SELECTION_H
+#define OBS_BATCH_SELECTION_H
 
-#include "reader/input.h"
+#include "pg/input/input.h"
 
 /* What a batch decoder cannot see for itself about a record */
 typedef enum ObsShape

@@ -2,8 +2,8 @@
  * avx2.h
  *		Marks the functions that may use AVX2. They are called only if obs_use_avx2() allows it.
  */
-#ifndef OBS_AVX2_H
-#define OBS_AVX2_H
+#ifndef OBS_COMPAT_AVX2_H
+#define OBS_COMPAT_AVX2_H
 
 #ifdef __x86_64__
 

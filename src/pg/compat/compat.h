@@ -2,8 +2,8 @@
  * compat.h
  *		What differs between PostgreSQL 14 and 18, for the scan.
  */
-#ifndef OBS_COMPAT_H
-#define OBS_COMPAT_H
+#ifndef OBS_COMPAT_COMPAT_H
+#define OBS_COMPAT_COMPAT_H
 
 #include "catalog/pg_class.h"
 #include "commands/explain.h"

@@ -2,8 +2,8 @@
  * compat_copy.h
  *		What differs between PostgreSQL's versions in running a COPY.
  */
-#ifndef OBS_COMPAT_COPY_H
-#define OBS_COMPAT_COPY_H
+#ifndef OBS_COMPAT_COMPAT_COPY_H
+#define OBS_COMPAT_COMPAT_COPY_H
 
 #include "executor/executor.h"
 #include "parser/parse_node.h"

@@ -6,7 +6,7 @@
 
 #include "miscadmin.h"
 
-#include "reader/result.h"
+#include "pg/compat/result.h"
 
 ReturnSetInfo *
 obs_result_begin(FunctionCallInfo fcinfo)

@@ -2,8 +2,8 @@
  * result.h
  *		The rows of a set-returning function, held in a tuplestore that spills past work_mem.
  */
-#ifndef OBS_READER_RESULT_H
-#define OBS_READER_RESULT_H
+#ifndef OBS_COMPAT_RESULT_H
+#define OBS_COMPAT_RESULT_H
 
 #include "funcapi.h"
 #include "utils/tuplestore.h"

@@ -19,12 +19,12 @@
 #include "utils/rel.h"
 #include "utils/rls.h"
 
-#include "compat_copy.h"
-#include "fdw/copy.h"
-#include "fdw/copy_feed.h"
-#include "fdw/copy_stream.h"
-#include "io/decompress.h"
-#include "io/file.h"
+#include "pg/compat/compat_copy.h"
+#include "pg/copy/copy_stream.h"
+#include "pg/copy/feed.h"
+#include "pg/copy/hook.h"
+#include "pg/storage/decompress.h"
+#include "pg/storage/file.h"
 
 /* Without a column list, a misspelt name would otherwise lose a field in silence. */
 static void

@@ -11,7 +11,7 @@
 #include "tcop/tcopprot.h"
 #include "utils/memutils.h"
 
-#include "fdw/copy_stream.h"
+#include "pg/copy/copy_stream.h"
 
 /* Message types of the protocol */
 #define COPY_IN_RESPONSE 'G'

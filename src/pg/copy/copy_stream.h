@@ -2,8 +2,8 @@
  * copy_stream.h
  *		The client or a program, as one end of a COPY of raw bytes.
  */
-#ifndef OBS_FDW_COPY_STREAM_H
-#define OBS_FDW_COPY_STREAM_H
+#ifndef OBS_COPY_COPY_STREAM_H
+#define OBS_COPY_COPY_STREAM_H
 
 typedef struct ObsCopyStream ObsCopyStream;
 

@@ -9,11 +9,11 @@
 #include "utils/memutils.h"
 #include "utils/snapmgr.h"
 
-#include "compat_copy.h"
-#include "fdw/copy.h"
-#include "fdw/copy_stream.h"
-#include "io/staged.h"
-#include "layout/encode.h"
+#include "pg/compat/compat_copy.h"
+#include "pg/copy/copy_stream.h"
+#include "pg/copy/hook.h"
+#include "pg/record/encoder.h"
+#include "pg/storage/staged.h"
 
 typedef struct Unload
 {

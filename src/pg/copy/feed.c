@@ -1,5 +1,5 @@
 /*
- * copy_feed.c
+ * feed.c
  *		Hands decoded rows to core's COPY FROM.
  *
  * Core takes input only as text or in its binary format, and either would cost more than decoding
@@ -19,8 +19,8 @@
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
 
-#include "compat_copy.h"
-#include "fdw/copy_feed.h"
+#include "pg/compat/compat_copy.h"
+#include "pg/copy/feed.h"
 
 typedef struct Load
 {

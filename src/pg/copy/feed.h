@@ -1,13 +1,13 @@
 /*
- * copy_feed.h
+ * feed.h
  *		Hands decoded rows to core's COPY FROM, which then does all that it does for its own.
  */
-#ifndef OBS_FDW_COPY_FEED_H
-#define OBS_FDW_COPY_FEED_H
+#ifndef OBS_COPY_FEED_H
+#define OBS_COPY_FEED_H
 
 #include "parser/parse_node.h"
 
-#include "reader/reader.h"
+#include "pg/batch/rows.h"
 
 typedef struct ObsFeed
 {

@@ -1,5 +1,5 @@
 /*
- * copy.c
+ * hook.c
  *		The utility hook: tells our forms of COPY from all others, and reads their options.
  */
 #include "postgres.h"
@@ -20,7 +20,7 @@
 #include "utils/rel.h"
 #include "utils/varlena.h"
 
-#include "fdw/copy.h"
+#include "pg/copy/hook.h"
 
 static ProcessUtility_hook_type next_hook;
 

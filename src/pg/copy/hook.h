@@ -1,13 +1,13 @@
 /*
- * copy.h
+ * hook.h
  *		The forms of COPY that core lacks: FORMAT obs, and COPY TO from one of our tables.
  */
-#ifndef OBS_FDW_COPY_H
-#define OBS_FDW_COPY_H
+#ifndef OBS_COPY_HOOK_H
+#define OBS_COPY_HOOK_H
 
 #include "parser/parse_node.h"
 
-#include "layout/layout.h"
+#include "pg/layout/layout.h"
 
 /* Installs the utility hook. Call once, when the library is loaded. */
 extern void obs_copy_init(void);

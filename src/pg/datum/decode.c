@@ -10,10 +10,10 @@
 #include "catalog/pg_type.h"
 #include "utils/builtins.h"
 
-#include "codec/float.h"
-#include "layout/charset.h"
-#include "layout/decode.h"
-#include "layout/encode_value.h"
+#include "core/codec/float.h"
+#include "pg/datum/decode.h"
+#include "pg/value/charset.h"
+#include "pg/value/inspect_datum.h"
 
 static int64
 length_prefix(const ObsField *field, const uint8 *bytes)

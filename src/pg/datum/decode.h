@@ -4,10 +4,10 @@
  *
  * "bytes" always has the field's whole length. Results are allocated in the current memory context.
  */
-#ifndef OBS_LAYOUT_DECODE_H
-#define OBS_LAYOUT_DECODE_H
+#ifndef OBS_DATUM_DECODE_H
+#define OBS_DATUM_DECODE_H
 
-#include "layout/field.h"
+#include "pg/layout/field.h"
 
 /* The value in field->type, or NULL. Domains and NOT NULL are left to the caller. */
 extern ObsStatus obs_field_decode(const ObsField *field, const uint8 *bytes, Datum *datum,

@@ -7,13 +7,13 @@
 #include "catalog/pg_type.h"
 #include "mb/pg_wchar.h"
 
-#include "codec/ccsid.h"
-#include "codec/datetime_encode.h"
-#include "codec/float_encode.h"
-#include "layout/charset.h"
-#include "layout/decode.h"
-#include "layout/encode_field.h"
-#include "layout/encode_value.h"
+#include "core/codec/ccsid.h"
+#include "core/codec/datetime_encode.h"
+#include "core/codec/float_encode.h"
+#include "pg/datum/decode.h"
+#include "pg/datum/encode_field.h"
+#include "pg/value/charset.h"
+#include "pg/value/inspect_datum.h"
 
 static const ObsNumberEncoder number_encoders[OBS_SYNTAX_COUNT] = {
 	[OBS_SYNTAX_BINARY] = obs_binary_encode,	 [OBS_SYNTAX_PACKED] = obs_packed_encode,

@@ -6,12 +6,12 @@
  * layout would read as something else. Common fields also have a shortcut, exact by construction,
  * which hands every case that it is unsure of to the complete rules.
  */
-#ifndef OBS_LAYOUT_ENCODE_FIELD_H
-#define OBS_LAYOUT_ENCODE_FIELD_H
+#ifndef OBS_DATUM_ENCODE_FIELD_H
+#define OBS_DATUM_ENCODE_FIELD_H
 
-#include "codec/number_encode.h"
-#include "codec/text_encode.h"
-#include "layout/field.h"
+#include "core/codec/number_encode.h"
+#include "core/codec/text_encode.h"
+#include "pg/layout/field.h"
 
 typedef struct ObsFieldEncoder ObsFieldEncoder;
 

@@ -9,10 +9,10 @@
 #include "utils/builtins.h"
 #include "utils/date.h"
 
-#include "compat.h"
-#include "layout/encode_field.h"
-#include "layout/encode_value.h"
-#include "layout/numeric.h"
+#include "pg/compat/compat.h"
+#include "pg/datum/encode_field.h"
+#include "pg/value/inspect_datum.h"
+#include "pg/value/numeric.h"
 
 static inline bool
 put_int64(const ObsField *field, int64 number, uint8 *bytes)

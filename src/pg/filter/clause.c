@@ -13,7 +13,7 @@
 #include "utils/lsyscache.h"
 #include "utils/typcache.h"
 
-#include "fdw/clause.h"
+#include "pg/filter/clause.h"
 
 bool obs_enable_early_filter = true;
 

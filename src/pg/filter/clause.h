@@ -2,13 +2,13 @@
  * clause.h
  *		Recognizes the conditions that can be tested before a row is built.
  */
-#ifndef OBS_FDW_CLAUSE_H
-#define OBS_FDW_CLAUSE_H
+#ifndef OBS_FILTER_CLAUSE_H
+#define OBS_FILTER_CLAUSE_H
 
 #include "access/stratnum.h"
 #include "nodes/primnodes.h"
 
-#include "layout/layout.h"
+#include "pg/layout/layout.h"
 
 /* Beside the B-tree's five strategies */
 #define OBS_NOT_EQUAL (BTMaxStrategyNumber + 1)

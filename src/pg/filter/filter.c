@@ -6,9 +6,9 @@
 
 #include <math.h>
 
-#include "layout/numeric.h"
-#include "reader/column.h"
-#include "reader/filter.h"
+#include "pg/batch/column.h"
+#include "pg/filter/filter.h"
+#include "pg/value/numeric.h"
 
 /* For numbers that may have any scale. One with more places has no key, and is kept. */
 #define ASSUMED_SCALE 6

@@ -5,11 +5,11 @@
  * A test only discards a record that is sure to fail it. Whatever it cannot decide, it keeps: the
  * executor evaluates the condition again for every row, and reports what is bad.
  */
-#ifndef OBS_READER_FILTER_H
-#define OBS_READER_FILTER_H
+#ifndef OBS_FILTER_FILTER_H
+#define OBS_FILTER_FILTER_H
 
-#include "reader/selection.h"
-#include "reader/text_test.h"
+#include "pg/batch/selection.h"
+#include "pg/filter/text_filter.h"
 
 typedef struct ObsTest
 {

@@ -11,8 +11,8 @@
 #include "utils/lsyscache.h"
 #include "utils/timestamp.h"
 
-#include "fdw/operand.h"
-#include "layout/numeric.h"
+#include "pg/filter/operand.h"
+#include "pg/value/numeric.h"
 
 /* Where a value stands among the keys of a field, which may have none for it */
 typedef enum Standing

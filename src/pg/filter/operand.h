@@ -2,11 +2,11 @@
  * operand.h
  *		Turns a recognized condition, once its operand is known, into a test on records.
  */
-#ifndef OBS_FDW_OPERAND_H
-#define OBS_FDW_OPERAND_H
+#ifndef OBS_FILTER_OPERAND_H
+#define OBS_FILTER_OPERAND_H
 
-#include "fdw/clause.h"
-#include "reader/filter.h"
+#include "pg/filter/clause.h"
+#include "pg/filter/filter.h"
 
 /* For any kind of clause but OBS_CLAUSE_FILE_NAME. The test may point into the operand. */
 extern ObsTest *obs_clause_test(const ObsClause *clause, Datum operand, bool isnull);

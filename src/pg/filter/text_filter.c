@@ -1,14 +1,14 @@
 /*
- * text_test.c
+ * text_filter.c
  *		Whether a text field may equal one of some strings, or begin with one.
  */
 #include "postgres.h"
 
-#include "compat.h"
-#include "layout/charset.h"
-#include "layout/decode.h"
-#include "reader/text_test.h"
-#include "vector/cells.h"
+#include "pg/compat/compat.h"
+#include "pg/datum/decode.h"
+#include "pg/filter/text_filter.h"
+#include "pg/kernel/cells.h"
+#include "pg/value/charset.h"
 
 #define SCREENED_BYTES 8
 

@@ -1,14 +1,14 @@
 /*
- * text_test.h
+ * text_filter.h
  *		Whether a text field may equal one of some strings, or begin with one.
  *
  * Trailing blanks are ignored on both sides, which is never stricter than any text type's own rule.
  * Equality must be that of a deterministic collation.
  */
-#ifndef OBS_READER_TEXT_TEST_H
-#define OBS_READER_TEXT_TEST_H
+#ifndef OBS_FILTER_TEXT_FILTER_H
+#define OBS_FILTER_TEXT_FILTER_H
 
-#include "layout/field.h"
+#include "pg/layout/field.h"
 
 typedef struct ObsTextTest
 {

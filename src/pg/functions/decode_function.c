@@ -14,9 +14,9 @@
 #include "utils/syscache.h"
 #include "utils/typcache.h"
 
-#include "compat.h"
-#include "layout/privileges.h"
-#include "reader/record.h"
+#include "pg/compat/compat.h"
+#include "pg/layout/privileges.h"
+#include "pg/record/record.h"
 
 PG_FUNCTION_INFO_V1(obs_decode);
 

@@ -11,10 +11,10 @@
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
 
-#include "layout/decode.h"
-#include "reader/problem.h"
-#include "reader/records.h"
-#include "reader/result.h"
+#include "pg/compat/result.h"
+#include "pg/datum/decode.h"
+#include "pg/input/scanner.h"
+#include "pg/record/problem.h"
 
 PG_FUNCTION_INFO_V1(obs_layout);
 PG_FUNCTION_INFO_V1(obs_check);

@@ -7,11 +7,11 @@
 #include "miscadmin.h"
 #include "utils/builtins.h"
 
-#include "io/decompress.h"
-#include "io/file.h"
-#include "journal/detect.h"
-#include "layout/privileges.h"
-#include "reader/result.h"
+#include "core/detect/outfile_length.h"
+#include "pg/compat/result.h"
+#include "pg/layout/privileges.h"
+#include "pg/storage/decompress.h"
+#include "pg/storage/file.h"
 
 /* A compressed file has to be read through for its size, but only so far. */
 #define MAX_DECOMPRESSED (INT64CONST(256) * 1024 * 1024)

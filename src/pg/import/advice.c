@@ -1,5 +1,5 @@
 /*
- * import_advice.c
+ * advice.c
  *		What the user must be told about an imported table's columns.
  *
  * The parsers warn of what a layout leaves in doubt. The messages here also depend on the import's
@@ -8,8 +8,8 @@
  */
 #include "postgres.h"
 
-#include "fdw/import_draft.h"
-#include "layout/charset.h"
+#include "pg/import/definition.h"
+#include "pg/value/charset.h"
 
 #define MOST_NAMES_LISTED 10
 #define MICROSECOND_TIMESTAMP_LENGTH 26

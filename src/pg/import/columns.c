@@ -1,5 +1,5 @@
 /*
- * import_columns.c
+ * columns.c
  *		An imported table's columns: their types and options.
  *
  * Columns are made in three passes. The first lists them with their types: a journal's header
@@ -14,9 +14,9 @@
 #include "access/htup_details.h"
 #include "commands/defrem.h"
 
-#include "fdw/import_draft.h"
-#include "journal/header.h"
-#include "layout/charset.h"
+#include "core/journal/header.h"
+#include "pg/import/definition.h"
+#include "pg/value/charset.h"
 
 static ObsDraftColumn *
 add_column(ObsDraft *draft, const ObsImportField *field, const char *type, const char *comment)

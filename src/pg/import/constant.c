@@ -1,5 +1,5 @@
 /*
- * import_constant.c
+ * constant.c
  *		The value of an imported column that is a constant, as a V card gives.
  *
  * The parser has checked the value's form. Whether it is in range depends on the column's SQL type,
@@ -10,9 +10,9 @@
 
 #include "utils/datetime.h"
 
-#include "codec/decimal.h"
-#include "fdw/import_draft.h"
-#include "layout/charset.h"
+#include "core/codec/decimal.h"
+#include "pg/import/definition.h"
+#include "pg/value/charset.h"
 
 /* The text has the form YYYY-MM-DD. */
 static bool

@@ -1,5 +1,5 @@
 /*
- * import_create.c
+ * create.c
  *		Creates the tables of an IMPORT FOREIGN SCHEMA.
  *
  * A wrapper normally returns its statements for core to run. But core runs them all in one memory
@@ -18,7 +18,7 @@
 #include "tcop/utility.h"
 #include "utils/memutils.h"
 
-#include "fdw/import_create.h"
+#include "pg/import/create.h"
 
 typedef struct Creation
 {

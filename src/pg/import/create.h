@@ -1,9 +1,9 @@
 /*
- * import_create.h
+ * create.h
  *		Creates the tables of an IMPORT FOREIGN SCHEMA.
  */
-#ifndef OBS_FDW_IMPORT_CREATE_H
-#define OBS_FDW_IMPORT_CREATE_H
+#ifndef OBS_IMPORT_CREATE_H
+#define OBS_IMPORT_CREATE_H
 
 #include "nodes/pg_list.h"
 

@@ -1,5 +1,5 @@
 /*
- * import_draft.c
+ * definition.c
  *		An imported table's name and options, and the messages about it.
  *
  * A draft is made in two steps. The first only names the table, so that one which LIMIT TO or
@@ -12,8 +12,8 @@
 #include "commands/defrem.h"
 #include "mb/pg_wchar.h"
 
-#include "fdw/import_draft.h"
-#include "layout/charset.h"
+#include "pg/import/definition.h"
+#include "pg/value/charset.h"
 
 char *
 obs_draft_text(const char *utf8)

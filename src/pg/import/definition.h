@@ -1,14 +1,14 @@
 /*
- * import_draft.h
+ * definition.h
  *		A table on its way from a layout's description to SQL. Strings are in the database's
  *		encoding, but for those of the description.
  */
-#ifndef OBS_FDW_IMPORT_DRAFT_H
-#define OBS_FDW_IMPORT_DRAFT_H
+#ifndef OBS_IMPORT_DEFINITION_H
+#define OBS_IMPORT_DEFINITION_H
 
 #include "lib/stringinfo.h"
 
-#include "fdw/import_request.h"
+#include "pg/import/request.h"
 
 typedef struct ObsDraftColumn
 {

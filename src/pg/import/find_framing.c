@@ -1,5 +1,5 @@
 /*
- * import_framing.c
+ * find_framing.c
  *		The framing of an OSB file whose cards do not give it.
  *
  * The transfer decides whether descriptors survive, so only the data can say. Its records all have
@@ -9,12 +9,12 @@
 
 #include "utils/memutils.h"
 
-#include "fdw/import_draft.h"
-#include "fdw/import_source.h"
-#include "io/decompress.h"
-#include "io/file.h"
-#include "io/guess.h"
-#include "io/sniff_clues.h"
+#include "core/detect/clues.h"
+#include "core/detect/guess.h"
+#include "pg/import/definition.h"
+#include "pg/import/layout_file.h"
+#include "pg/storage/decompress.h"
+#include "pg/storage/file.h"
 
 typedef enum Finding
 {

@@ -1,5 +1,5 @@
 /*
- * import_names.c
+ * identifiers.c
  *		A layout's names as identifiers, each column's unlike any other's.
  *
  * Names are folded to lower case and cut to an identifier's length. Those that clash then take the
@@ -14,7 +14,7 @@
 #include "parser/scansup.h"
 #include "utils/hsearch.h"
 
-#include "fdw/import_draft.h"
+#include "pg/import/definition.h"
 
 typedef struct NameUse
 {

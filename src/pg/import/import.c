@@ -18,13 +18,13 @@
 #include "utils/jsonb.h"
 #include "utils/memutils.h"
 
-#include "compat.h"
-#include "fdw/import.h"
-#include "fdw/import_create.h"
-#include "fdw/import_draft.h"
-#include "fdw/import_source.h"
-#include "io/file.h"
-#include "layout/privileges.h"
+#include "pg/compat/compat.h"
+#include "pg/import/create.h"
+#include "pg/import/definition.h"
+#include "pg/import/import.h"
+#include "pg/import/layout_file.h"
+#include "pg/layout/privileges.h"
+#include "pg/storage/file.h"
 
 PG_FUNCTION_INFO_V1(obs_ddl);
 

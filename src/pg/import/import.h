@@ -2,8 +2,8 @@
  * import.h
  *		IMPORT FOREIGN SCHEMA and obs_ddl(): layouts as CREATE FOREIGN TABLE statements.
  */
-#ifndef OBS_FDW_IMPORT_H
-#define OBS_FDW_IMPORT_H
+#ifndef OBS_IMPORT_IMPORT_H
+#define OBS_IMPORT_IMPORT_H
 
 #include "foreign/fdwapi.h"
 

@@ -1,5 +1,5 @@
 /*
- * import_journal.c
+ * journal_table.c
  *		The options that an imported journal table needs: which file's entries are its rows.
  *
  * A scan picks entries by comparing the bytes of JOOBJ, JOLIB and JOMBR with the options object,
@@ -17,10 +17,10 @@
 #include "mb/pg_wchar.h"
 #include "nodes/value.h"
 
-#include "fdw/import_draft.h"
-#include "layout/charset.h"
-#include "layout/list.h"
-#include "layout/source.h"
+#include "pg/import/definition.h"
+#include "pg/layout/option_list.h"
+#include "pg/layout/source.h"
+#include "pg/value/charset.h"
 
 #define SYSTEM_NAME_LENGTH 10
 #define CCSID_US_EBCDIC 37

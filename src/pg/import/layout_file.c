@@ -1,5 +1,5 @@
 /*
- * import_source.c
+ * layout_file.c
  *		Runs a kind's parser on a layout, with the server's memory and the files beside the layout.
  *
  * This is the host that the parsers of src/import call back. A layout file is read whole and turned
@@ -18,11 +18,11 @@
 #include "storage/fd.h"
 #include "utils/memutils.h"
 
-#include "fdw/import_source.h"
-#include "import/index.h"
-#include "import/lines.h"
-#include "io/file.h"
-#include "layout/charset.h"
+#include "core/import/lines.h"
+#include "core/import/name_index.h"
+#include "pg/import/layout_file.h"
+#include "pg/storage/file.h"
+#include "pg/value/charset.h"
 
 #define CARD_BYTES 80
 #define LONGEST_MEMBER_RECORD 32766

@@ -1,14 +1,14 @@
 /*
- * import_source.h
+ * layout_file.h
  *		Runs a kind's parser on a layout, with the server's memory and the files beside the layout.
  *
  * Nothing here checks a role. The tables are made in the current memory context, and what is wrong
  * with a layout becomes a table's problem, not an error.
  */
-#ifndef OBS_FDW_IMPORT_SOURCE_H
-#define OBS_FDW_IMPORT_SOURCE_H
+#ifndef OBS_IMPORT_LAYOUT_FILE_H
+#define OBS_IMPORT_LAYOUT_FILE_H
 
-#include "fdw/import_request.h"
+#include "pg/import/request.h"
 
 /* Remembers a folder's listing, since most of its layouts draw in the same few sources. */
 typedef struct ObsImportFolder ObsImportFolder;

@@ -1,5 +1,5 @@
 /*
- * import_request.c
+ * request.c
  *		What an import asks for: the kind of layout, and its options, checked.
  *
  * An option is either the import's own, such as layout, or a table option. Table options are
@@ -16,8 +16,8 @@
 #include "utils/builtins.h"
 #include "utils/varlena.h"
 
-#include "fdw/import_request.h"
-#include "layout/list.h"
+#include "pg/import/request.h"
+#include "pg/layout/option_list.h"
 
 static const ObsImportKind kinds[] = {
 	{"cards", obs_cards_parse, OBS_FORMAT_OSB, false, true, ".", NULL},

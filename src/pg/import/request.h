@@ -1,14 +1,14 @@
 /*
- * import_request.h
+ * request.h
  *		What an import asks for: the kind of layout, and its options, checked.
  */
-#ifndef OBS_FDW_IMPORT_REQUEST_H
-#define OBS_FDW_IMPORT_REQUEST_H
+#ifndef OBS_IMPORT_REQUEST_H
+#define OBS_IMPORT_REQUEST_H
 
 #include "foreign/foreign.h"
 
-#include "import/import.h"
-#include "layout/options.h"
+#include "core/import/parser.h"
+#include "pg/layout/options.h"
 
 #define OBS_CCSID_UTF8 1208
 

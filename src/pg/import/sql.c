@@ -1,5 +1,5 @@
 /*
- * import_sql.c
+ * sql.c
  *		An imported table as SQL. Every name and value is quoted here, and nowhere else.
  *
  * A draft's names and options may hold any text that a layout did. Its types are written as they
@@ -10,7 +10,7 @@
 #include "commands/defrem.h"
 #include "utils/builtins.h"
 
-#include "fdw/import_draft.h"
+#include "pg/import/definition.h"
 
 static void
 write_options(StringInfo sql, List *options)

@@ -7,11 +7,11 @@
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
-#include "io/decompress.h"
-#include "journal/detect.h"
-#include "reader/input.h"
-#include "reader/locate.h"
-#include "reader/problem.h"
+#include "core/detect/outfile_length.h"
+#include "pg/input/input.h"
+#include "pg/record/locate.h"
+#include "pg/record/problem.h"
+#include "pg/storage/decompress.h"
 
 #define FIXED_STRETCH (1024 * 1024)
 

@@ -2,11 +2,11 @@
  * input.h
  *		One open file or stream, framed by a layout. Every framing fault is raised from here.
  */
-#ifndef OBS_READER_INPUT_H
-#define OBS_READER_INPUT_H
+#ifndef OBS_INPUT_INPUT_H
+#define OBS_INPUT_INPUT_H
 
-#include "io/file.h"
-#include "reader/record.h"
+#include "pg/record/record.h"
+#include "pg/storage/file.h"
 
 /* Consecutive records of one input, valid until it is next used */
 typedef struct ObsRecordBatch

@@ -8,8 +8,8 @@
 #include "commands/progress.h"
 #include "pgstat.h"
 
-#include "io/file.h"
-#include "reader/progress.h"
+#include "pg/input/progress.h"
+#include "pg/storage/file.h"
 
 /* A cursor's scan may find that another command has taken the backend's one slot meanwhile. */
 static bool

@@ -2,8 +2,8 @@
  * progress.h
  *		A scan's bytes in pg_stat_progress_copy, unless the backend is reporting another command.
  */
-#ifndef OBS_READER_PROGRESS_H
-#define OBS_READER_PROGRESS_H
+#ifndef OBS_INPUT_PROGRESS_H
+#define OBS_INPUT_PROGRESS_H
 
 #include "nodes/pg_list.h"
 

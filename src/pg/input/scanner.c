@@ -1,13 +1,13 @@
 /*
- * records.c
+ * scanner.c
  *		The records of a table's files, or of a stream, in order and not yet decoded.
  */
 #include "postgres.h"
 
 #include "utils/memutils.h"
 
-#include "reader/progress.h"
-#include "reader/records.h"
+#include "pg/input/progress.h"
+#include "pg/input/scanner.h"
 
 /*
  * A scan that may be run again keeps its last file open, and with it the version that it read. The

@@ -1,15 +1,15 @@
 /*
- * records.h
+ * scanner.h
  *		The records of a table's files, or of a stream, in order and not yet decoded.
  *
  * Framing faults, and journal records with no valid header, are raised from here. Everything is
  * released with the memory context that was current at creation.
  */
-#ifndef OBS_READER_RECORDS_H
-#define OBS_READER_RECORDS_H
+#ifndef OBS_INPUT_SCANNER_H
+#define OBS_INPUT_SCANNER_H
 
-#include "reader/input.h"
-#include "reader/share.h"
+#include "pg/input/input.h"
+#include "pg/input/share.h"
 
 typedef struct ObsRecords ObsRecords;
 

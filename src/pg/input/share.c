@@ -8,7 +8,7 @@
 
 #include "pgstat.h"
 
-#include "reader/share.h"
+#include "pg/input/share.h"
 
 void
 obs_counts_init(ObsCounts *counts, ObsCounts *from)

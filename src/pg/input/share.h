@@ -7,16 +7,16 @@
  * be cancelled. It is a flag under a spinlock, with a condition variable to wait on. If the process
  * that has the turn fails, the query fails, so nobody waits for ever.
  */
-#ifndef OBS_SHARE_H
-#define OBS_SHARE_H
+#ifndef OBS_INPUT_SHARE_H
+#define OBS_INPUT_SHARE_H
 
 #include "port/atomics.h"
 #include "storage/condition_variable.h"
 #include "storage/spin.h"
 
-#include "io/file.h"
-#include "io/frame.h"
-#include "layout/warning.h"
+#include "core/frame/framer.h"
+#include "pg/layout/warning.h"
+#include "pg/storage/file.h"
 
 typedef struct ObsCounts
 {

@@ -4,8 +4,8 @@
  */
 #include "postgres.h"
 
-#include "avx2.h"
-#include "vector/cells.h"
+#include "pg/compat/avx2.h"
+#include "pg/kernel/cells.h"
 
 bool obs_enable_simd = true;
 

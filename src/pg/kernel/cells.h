@@ -4,14 +4,14 @@
  *
  * A batch decoder reads one field from many records, with no branch on the data and no allocation.
  * It takes only what it is sure of. A cell that it leaves unsure is decoded again by
- * layout/decode.c, which has the complete rules and finds what is wrong.
+ * pg/datum/decode.c, which has the complete rules and finds what is wrong.
  *
  * Each record must hold the field whole, with OBS_RECORD_MARGIN readable bytes around it.
  */
-#ifndef OBS_VECTOR_CELLS_H
-#define OBS_VECTOR_CELLS_H
+#ifndef OBS_KERNEL_CELLS_H
+#define OBS_KERNEL_CELLS_H
 
-#include "layout/field.h"
+#include "pg/layout/field.h"
 
 #define OBS_CELL_VALUE 0
 #define OBS_CELL_NULL 1

@@ -4,7 +4,7 @@
  */
 #include "postgres.h"
 
-#include "vector/ints.h"
+#include "pg/kernel/ints.h"
 
 #define DATE_LENGTH 10
 #define SECONDS_LENGTH 19

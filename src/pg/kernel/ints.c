@@ -4,10 +4,10 @@
  */
 #include "postgres.h"
 
-#include "avx2.h"
-#include "layout/decode.h"
-#include "layout/numeric.h"
-#include "vector/ints.h"
+#include "pg/compat/avx2.h"
+#include "pg/datum/decode.h"
+#include "pg/kernel/ints.h"
+#include "pg/value/numeric.h"
 
 #define NOT_SEEN 0xFF
 

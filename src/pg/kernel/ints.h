@@ -4,10 +4,10 @@
  *
  * A numeric comes out without its decimal point; every other type as its Datum.
  */
-#ifndef OBS_VECTOR_INTS_H
-#define OBS_VECTOR_INTS_H
+#ifndef OBS_KERNEL_INTS_H
+#define OBS_KERNEL_INTS_H
 
-#include "vector/cells.h"
+#include "pg/kernel/cells.h"
 
 typedef struct ObsIntLoader ObsIntLoader;
 

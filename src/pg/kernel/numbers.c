@@ -6,7 +6,7 @@
 
 #include "port/pg_bswap.h"
 
-#include "vector/ints.h"
+#include "pg/kernel/ints.h"
 
 #define MINUS_SIGNS (1u << 0xB | 1u << 0xD)
 

@@ -7,8 +7,8 @@
  */
 #include "postgres.h"
 
-#include "avx2.h"
-#include "vector/ints.h"
+#include "pg/compat/avx2.h"
+#include "pg/kernel/ints.h"
 
 #ifdef OBS_AVX2
 

@@ -1,5 +1,5 @@
 /*
- * text.c
+ * strings.c
  *		Batch decoders for text whose characters are a byte each: the portable one, and the choice.
  */
 #include "postgres.h"
@@ -8,8 +8,8 @@
 #include "mb/pg_wchar.h"
 #include "utils/builtins.h"
 
-#include "layout/decode.h"
-#include "vector/text.h"
+#include "pg/datum/decode.h"
+#include "pg/kernel/strings.h"
 
 /* Longer text gains little from a batch, and would crowd the others out of the cache. */
 #define LONGEST_TEXT 4096

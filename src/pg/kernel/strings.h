@@ -1,12 +1,12 @@
 /*
- * text.h
+ * strings.h
  *		Batch decoders for text whose characters are a byte each.
  */
-#ifndef OBS_VECTOR_TEXT_H
-#define OBS_VECTOR_TEXT_H
+#ifndef OBS_KERNEL_STRINGS_H
+#define OBS_KERNEL_STRINGS_H
 
-#include "compat.h"
-#include "vector/cells.h"
+#include "pg/compat/compat.h"
+#include "pg/kernel/cells.h"
 
 typedef struct ObsTextLoader ObsTextLoader;
 

@@ -1,5 +1,5 @@
 /*
- * text_avx2.c
+ * strings_avx2.c
  *		The batch decoder for text that trims and translates 32 bytes at a time.
  *
  * A shuffle looks up a byte's low nibble in a row of 16, and gives zero if the byte is negative.
@@ -12,8 +12,8 @@
  */
 #include "postgres.h"
 
-#include "avx2.h"
-#include "vector/text.h"
+#include "pg/compat/avx2.h"
+#include "pg/kernel/strings.h"
 
 #ifdef OBS_AVX2
 

@@ -1,5 +1,5 @@
 /*
- * values.c
+ * compared_values.c
  *		The items of null_equivalent, match and only_if, resolved for a field.
  */
 #include "postgres.h"
@@ -8,10 +8,10 @@
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 
-#include "codec/float.h"
-#include "layout/list.h"
-#include "layout/literal.h"
-#include "layout/values.h"
+#include "core/codec/float.h"
+#include "pg/layout/compared_values.h"
+#include "pg/layout/literal.h"
+#include "pg/layout/option_list.h"
 
 static bool
 is_hex(const char *text)

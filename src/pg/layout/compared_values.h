@@ -1,11 +1,11 @@
 /*
- * values.h
+ * compared_values.h
  *		The items of null_equivalent, match and only_if, resolved for a field.
  */
-#ifndef OBS_LAYOUT_VALUES_H
-#define OBS_LAYOUT_VALUES_H
+#ifndef OBS_LAYOUT_COMPARED_VALUES_H
+#define OBS_LAYOUT_COMPARED_VALUES_H
 
-#include "layout/field.h"
+#include "pg/layout/field.h"
 
 /* Raises an error unless every item is one that some field could have. */
 extern void obs_check_null_equivalent(const char *option_value);

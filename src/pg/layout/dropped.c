@@ -16,8 +16,8 @@
 #include "foreign/foreign.h"
 #include "utils/fmgroids.h"
 
-#include "layout/dropped.h"
-#include "layout/options.h"
+#include "pg/layout/dropped.h"
+#include "pg/layout/options.h"
 
 static bool
 is_stored_alike(Form_pg_attribute a, int16 length, char storage, char align, Oid collation)

@@ -2,8 +2,8 @@
  * dropped.h
  *		What can still be known of a dropped column.
  */
-#ifndef OBS_DROPPED_H
-#define OBS_DROPPED_H
+#ifndef OBS_LAYOUT_DROPPED_H
+#define OBS_LAYOUT_DROPPED_H
 
 #include "utils/rel.h"
 

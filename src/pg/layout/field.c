@@ -8,12 +8,12 @@
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 
-#include "codec/ccsid.h"
-#include "layout/charset.h"
-#include "layout/list.h"
-#include "layout/literal.h"
-#include "layout/source.h"
-#include "layout/values.h"
+#include "core/codec/ccsid.h"
+#include "pg/layout/compared_values.h"
+#include "pg/layout/literal.h"
+#include "pg/layout/option_list.h"
+#include "pg/layout/source.h"
+#include "pg/value/charset.h"
 
 #define CCSID_UTF16 1200
 

@@ -7,11 +7,11 @@
 
 #include "utils/array.h"
 
-#include "codec/text.h"
-#include "layout/options.h"
-#include "layout/syntax.h"
-#include "layout/type.h"
-#include "layout/warning.h"
+#include "core/codec/text.h"
+#include "pg/layout/options.h"
+#include "pg/layout/syntax.h"
+#include "pg/layout/warning.h"
+#include "pg/value/type.h"
 
 typedef enum ObsOrigin
 {

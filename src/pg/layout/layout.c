@@ -10,12 +10,12 @@
 #include "miscadmin.h"
 #include "utils/rel.h"
 
-#include "layout/dropped.h"
-#include "layout/layout.h"
-#include "layout/privileges.h"
-#include "layout/relations.h"
-#include "layout/source.h"
-#include "layout/table.h"
+#include "pg/layout/dropped.h"
+#include "pg/layout/layout.h"
+#include "pg/layout/privileges.h"
+#include "pg/layout/relations.h"
+#include "pg/layout/source.h"
+#include "pg/layout/table.h"
 
 /* What a column's defaults take from the columns before it */
 typedef struct Cursor

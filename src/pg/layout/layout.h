@@ -7,7 +7,7 @@
 
 #include "utils/relcache.h"
 
-#include "layout/field.h"
+#include "pg/layout/field.h"
 
 /* Arrays that share a count and start within one stride: one OCCURS DEPENDING ON. */
 typedef struct ObsGroup

@@ -9,8 +9,8 @@
 #include "utils/guc.h"
 #include "utils/lsyscache.h"
 
-#include "layout/literal.h"
-#include "layout/rounding.h"
+#include "pg/layout/literal.h"
+#include "pg/value/rounding.h"
 
 #define DIGITS "0123456789"
 

@@ -2,10 +2,10 @@
  * literal.h
  *		The text of constant, match or only_if as a value of a column's type.
  */
-#ifndef OBS_LITERAL_H
-#define OBS_LITERAL_H
+#ifndef OBS_LAYOUT_LITERAL_H
+#define OBS_LAYOUT_LITERAL_H
 
-#include "layout/field.h"
+#include "pg/layout/field.h"
 
 /*
  * Reads the text as an SQL literal would be read, and raises the same errors, but never rounds it.

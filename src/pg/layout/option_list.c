@@ -1,13 +1,13 @@
 /*
- * list.c
+ * option_list.c
  *		The comma-separated lists in option values.
  */
 #include "postgres.h"
 
 #include "common/string.h"
 
-#include "io/frame.h"
-#include "layout/list.h"
+#include "core/frame/framer.h"
+#include "pg/layout/option_list.h"
 
 #define BLANKS " \t\r\n"
 

@@ -1,9 +1,9 @@
 /*
- * list.h
+ * option_list.h
  *		The comma-separated lists in option values.
  */
-#ifndef OBS_LAYOUT_LIST_H
-#define OBS_LAYOUT_LIST_H
+#ifndef OBS_LAYOUT_OPTION_LIST_H
+#define OBS_LAYOUT_OPTION_LIST_H
 
 #include "nodes/pg_list.h"
 

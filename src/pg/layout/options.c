@@ -15,12 +15,12 @@
 #include "utils/lsyscache.h"
 #include "utils/varlena.h"
 
-#include "codec/ccsid.h"
-#include "codec/datetime.h"
-#include "layout/charset.h"
-#include "layout/list.h"
-#include "layout/options.h"
-#include "layout/values.h"
+#include "core/codec/ccsid.h"
+#include "core/codec/datetime.h"
+#include "pg/layout/compared_values.h"
+#include "pg/layout/option_list.h"
+#include "pg/layout/options.h"
+#include "pg/value/charset.h"
 
 /* Where an option may be set */
 #define SERVER 1

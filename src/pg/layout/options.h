@@ -7,7 +7,7 @@
 
 #include "nodes/pg_list.h"
 
-#include "journal/geometry.h"
+#include "core/journal/geometry.h"
 
 typedef enum ObsFormat
 {

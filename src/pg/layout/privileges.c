@@ -12,8 +12,8 @@
 #include "utils/lsyscache.h"
 #include "utils/rls.h"
 
-#include "compat.h"
-#include "layout/privileges.h"
+#include "pg/compat/compat.h"
+#include "pg/layout/privileges.h"
 
 static void
 require_role(Oid role, const char *action)

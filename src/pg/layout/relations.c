@@ -6,9 +6,9 @@
 
 #include "parser/scansup.h"
 
-#include "layout/list.h"
-#include "layout/relations.h"
-#include "layout/values.h"
+#include "pg/layout/compared_values.h"
+#include "pg/layout/option_list.h"
+#include "pg/layout/relations.h"
 
 /* How deep only_if may lean on another only_if: COBOL's 49 levels, and an end to any circle */
 #define MAX_NESTING 49

@@ -5,7 +5,7 @@
 #ifndef OBS_LAYOUT_RELATIONS_H
 #define OBS_LAYOUT_RELATIONS_H
 
-#include "layout/layout.h"
+#include "pg/layout/layout.h"
 
 /*
  * Resolves them, once every field has its place. They refer to copies of the fields as declared, so

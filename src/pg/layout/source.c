@@ -6,10 +6,10 @@
 
 #include "catalog/pg_type.h"
 
-#include "journal/header.h"
-#include "layout/charset.h"
-#include "layout/list.h"
-#include "layout/source.h"
+#include "core/journal/header.h"
+#include "pg/layout/option_list.h"
+#include "pg/layout/source.h"
+#include "pg/value/charset.h"
 
 static const struct
 {

@@ -5,7 +5,7 @@
 #ifndef OBS_LAYOUT_SOURCE_H
 #define OBS_LAYOUT_SOURCE_H
 
-#include "layout/field.h"
+#include "pg/layout/field.h"
 
 /*
  * Sets the origin of a field from a source's name. A header field is only a built-in layout, so it

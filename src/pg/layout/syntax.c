@@ -4,10 +4,10 @@
  */
 #include "postgres.h"
 
-#include "codec/float.h"
-#include "io/frame.h"
-#include "layout/syntax.h"
-#include "layout/type.h"
+#include "core/codec/float.h"
+#include "core/frame/framer.h"
+#include "pg/layout/syntax.h"
+#include "pg/value/type.h"
 
 #define FILLS(class) (1u << OBS_TYPE_##class)
 #define DATETIMES (FILLS(DATE) | FILLS(TIME) | FILLS(TIMESTAMP))

@@ -5,7 +5,7 @@
 #ifndef OBS_LAYOUT_SYNTAX_H
 #define OBS_LAYOUT_SYNTAX_H
 
-#include "codec/number.h"
+#include "core/codec/number.h"
 
 typedef enum ObsSyntaxId
 {

@@ -6,11 +6,11 @@
 
 #include "mb/pg_wchar.h"
 
-#include "journal/header.h"
-#include "layout/charset.h"
-#include "layout/list.h"
-#include "layout/source.h"
-#include "layout/table.h"
+#include "core/journal/header.h"
+#include "pg/layout/option_list.h"
+#include "pg/layout/source.h"
+#include "pg/layout/table.h"
+#include "pg/value/charset.h"
 
 #define CCSID_UTF8 1208
 

@@ -5,7 +5,7 @@
 #ifndef OBS_LAYOUT_TABLE_H
 #define OBS_LAYOUT_TABLE_H
 
-#include "layout/layout.h"
+#include "pg/layout/layout.h"
 
 /* Before the columns are resolved: all that does not depend on them. */
 extern void obs_table_begin(ObsLayout *layout);

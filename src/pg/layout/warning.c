@@ -6,7 +6,7 @@
 
 #include "access/parallel.h"
 
-#include "layout/warning.h"
+#include "pg/layout/warning.h"
 
 typedef struct Warning
 {

@@ -3,14 +3,14 @@
  *		Warnings that a table's values may not be what their user expects. Each is given once for
  *		each use of the table, however many records or processes there are.
  */
-#ifndef OBS_WARNING_H
-#define OBS_WARNING_H
+#ifndef OBS_LAYOUT_WARNING_H
+#define OBS_LAYOUT_WARNING_H
 
 #include "access/htup_details.h"
 #include "nodes/pg_list.h"
 #include "port/atomics.h"
 
-#include "layout/options.h"
+#include "pg/layout/options.h"
 
 /* What the data can give cause to warn of. */
 typedef enum ObsWarningKind

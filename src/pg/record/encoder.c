@@ -1,18 +1,18 @@
 /*
- * encode.c
+ * encoder.c
  *		Rows as the records of a layout.
  */
 #include "postgres.h"
 
 #include "catalog/pg_type.h"
 
-#include "codec/ccsid.h"
-#include "layout/charset.h"
-#include "layout/decode.h"
-#include "layout/encode.h"
-#include "layout/encode_field.h"
-#include "layout/encode_problem.h"
-#include "layout/encode_value.h"
+#include "core/codec/ccsid.h"
+#include "pg/datum/decode.h"
+#include "pg/datum/encode_field.h"
+#include "pg/record/encoder.h"
+#include "pg/record/encoder_problem.h"
+#include "pg/value/charset.h"
+#include "pg/value/inspect_datum.h"
 
 typedef struct Column
 {

@@ -1,14 +1,14 @@
 /*
- * encode.h
+ * encoder.h
  *		Rows as the records of a layout, which reads each back as the same row.
  */
-#ifndef OBS_LAYOUT_ENCODE_H
-#define OBS_LAYOUT_ENCODE_H
+#ifndef OBS_RECORD_ENCODER_H
+#define OBS_RECORD_ENCODER_H
 
 #include "access/tupdesc.h"
 
-#include "io/output.h"
-#include "layout/layout.h"
+#include "pg/layout/layout.h"
+#include "pg/storage/output.h"
 
 typedef struct ObsEncoder ObsEncoder;
 

@@ -1,5 +1,5 @@
 /*
- * encode_problem.c
+ * encoder_problem.c
  *		The words for a value that cannot be written.
  */
 #include "postgres.h"
@@ -9,8 +9,8 @@
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 
-#include "layout/encode_problem.h"
-#include "layout/privileges.h"
+#include "pg/layout/privileges.h"
+#include "pg/record/encoder_problem.h"
 
 #define SHOWN_BYTES 80
 

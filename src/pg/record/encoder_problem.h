@@ -1,12 +1,12 @@
 /*
- * encode_problem.h
+ * encoder_problem.h
  *		The words for a value that cannot be written.
  */
-#ifndef OBS_LAYOUT_ENCODE_PROBLEM_H
-#define OBS_LAYOUT_ENCODE_PROBLEM_H
+#ifndef OBS_RECORD_ENCODER_PROBLEM_H
+#define OBS_RECORD_ENCODER_PROBLEM_H
 
-#include "codec/refusal.h"
-#include "layout/layout.h"
+#include "core/codec/refusal.h"
+#include "pg/layout/layout.h"
 
 typedef struct ObsRefused
 {

@@ -4,9 +4,9 @@
  */
 #include "postgres.h"
 
-#include "layout/decode.h"
-#include "reader/locate.h"
-#include "reader/problem.h"
+#include "pg/datum/decode.h"
+#include "pg/record/locate.h"
+#include "pg/record/problem.h"
 
 #define UNKNOWN (-1)
 #define NO_COUNT (-2)

@@ -2,10 +2,10 @@
  * locate.h
  *		Where a stored field lies in one record, if it is there at all.
  */
-#ifndef OBS_READER_LOCATE_H
-#define OBS_READER_LOCATE_H
+#ifndef OBS_RECORD_LOCATE_H
+#define OBS_RECORD_LOCATE_H
 
-#include "reader/record.h"
+#include "pg/record/record.h"
 
 /* Null indicators */
 #define OBS_INDICATOR_VALUE 0xF0

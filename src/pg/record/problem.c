@@ -7,10 +7,10 @@
 #include "lib/stringinfo.h"
 #include "utils/builtins.h"
 
-#include "io/file.h"
-#include "layout/decode.h"
-#include "layout/privileges.h"
-#include "reader/problem.h"
+#include "pg/datum/decode.h"
+#include "pg/layout/privileges.h"
+#include "pg/record/problem.h"
+#include "pg/storage/file.h"
 
 #define SHOWN_BYTES 64
 

@@ -2,10 +2,10 @@
  * problem.h
  *		The words for a bad field or record.
  */
-#ifndef OBS_READER_PROBLEM_H
-#define OBS_READER_PROBLEM_H
+#ifndef OBS_RECORD_PROBLEM_H
+#define OBS_RECORD_PROBLEM_H
 
-#include "reader/record.h"
+#include "pg/record/record.h"
 
 /* What is wrong, and the cure if it can be guessed, as one text with none of the field's bytes. */
 extern char *obs_problem_text(const ObsLayout *layout, const ObsRecord *record,

@@ -9,11 +9,11 @@
 #include "miscadmin.h"
 #include "utils/builtins.h"
 
-#include "layout/charset.h"
-#include "layout/decode.h"
-#include "layout/source.h"
-#include "reader/locate.h"
-#include "reader/problem.h"
+#include "pg/datum/decode.h"
+#include "pg/layout/source.h"
+#include "pg/record/locate.h"
+#include "pg/record/problem.h"
+#include "pg/value/charset.h"
 
 #define MINIMIZED_FIELDS 2
 

@@ -4,11 +4,11 @@
  *
  * Values are allocated in the current memory context, and never point into the record.
  */
-#ifndef OBS_READER_RECORD_H
-#define OBS_READER_RECORD_H
+#ifndef OBS_RECORD_RECORD_H
+#define OBS_RECORD_RECORD_H
 
-#include "journal/entry.h"
-#include "layout/layout.h"
+#include "core/journal/entry.h"
+#include "pg/layout/layout.h"
 
 typedef struct ObsRecord
 {

@@ -13,7 +13,7 @@
  */
 #include "postgres.h"
 
-#include "replay/action.h"
+#include "pg/replay/action.h"
 
 /* The EBCDIC digit in the data of a D CG that says what changed the file */
 #define SUBTYPE_OFFSET 108

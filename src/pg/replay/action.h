@@ -5,7 +5,7 @@
 #ifndef OBS_REPLAY_ACTION_H
 #define OBS_REPLAY_ACTION_H
 
-#include "replay/export.h"
+#include "pg/replay/export.h"
 
 /* The order of the groups matters: the tests below compare with the first member of one. */
 typedef enum ObsAction

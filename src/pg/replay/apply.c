@@ -21,7 +21,7 @@
 #include "utils/memutils.h"
 #include "utils/timestamp.h"
 
-#include "replay/writer.h"
+#include "pg/replay/writer.h"
 
 typedef struct Replay
 {

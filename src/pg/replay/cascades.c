@@ -21,7 +21,7 @@
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
 
-#include "replay/cascades.h"
+#include "pg/replay/cascades.h"
 
 typedef struct Watch
 {

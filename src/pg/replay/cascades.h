@@ -5,7 +5,7 @@
 #ifndef OBS_REPLAY_CASCADES_H
 #define OBS_REPLAY_CASCADES_H
 
-#include "replay/target.h"
+#include "pg/replay/target.h"
 
 /* Call it before the first write. The list, in the current memory context, is for the report. */
 extern List *obs_cascades_watch(const ObsTarget *target);

@@ -17,8 +17,8 @@
 #include "utils/timestamp.h"
 #include "utils/typcache.h"
 
-#include "replay/images.h"
-#include "replay/timeline.h"
+#include "pg/replay/images.h"
+#include "pg/replay/timeline.h"
 
 /* The function's result columns, in the order of its declaration in SQL */
 typedef enum Column

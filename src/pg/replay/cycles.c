@@ -18,7 +18,7 @@
 
 #include "catalog/pg_type.h"
 
-#include "replay/cycles.h"
+#include "pg/replay/cycles.h"
 
 typedef struct Cycle
 {

@@ -14,9 +14,9 @@
 #include "utils/builtins.h"
 #include "utils/datum.h"
 
-#include "reader/problem.h"
-#include "replay/edit.h"
-#include "replay/images.h"
+#include "pg/record/problem.h"
+#include "pg/replay/edit.h"
+#include "pg/replay/images.h"
 
 static void
 stop_at_column(const ObsEntryId *entry, ObsStop stop, const ObsTargetColumn *column)

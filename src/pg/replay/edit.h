@@ -5,8 +5,8 @@
 #ifndef OBS_REPLAY_EDIT_H
 #define OBS_REPLAY_EDIT_H
 
-#include "replay/members.h"
-#include "replay/row.h"
+#include "pg/replay/members.h"
+#include "pg/replay/row.h"
 
 typedef enum ObsEditKind
 {

@@ -13,12 +13,12 @@
 #include "miscadmin.h"
 #include "utils/timestamp.h"
 
-#include "io/file.h"
-#include "journal/header.h"
-#include "layout/decode.h"
-#include "layout/numeric.h"
-#include "reader/problem.h"
-#include "replay/export.h"
+#include "core/journal/header.h"
+#include "pg/datum/decode.h"
+#include "pg/record/problem.h"
+#include "pg/replay/export.h"
+#include "pg/storage/file.h"
+#include "pg/value/numeric.h"
 
 #define EBCDIC_ONE 0xF1
 

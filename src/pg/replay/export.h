@@ -8,8 +8,8 @@
 #include "datatype/timestamp.h"
 #include "storage/buffile.h"
 
-#include "reader/records.h"
-#include "replay/stop.h"
+#include "pg/input/scanner.h"
+#include "pg/replay/stop.h"
 
 /* JOOBJ, JOLIB and JOMBR follow one another in every TYPE. */
 #define OBS_NAME_LENGTH 10

@@ -19,8 +19,8 @@
 #include "utils/memutils.h"
 #include "utils/rel.h"
 
-#include "replay/fold.h"
-#include "replay/ties.h"
+#include "pg/replay/fold.h"
+#include "pg/replay/ties.h"
 
 /* A longer replay joins all that it can, unless the target has triggers that would notice. */
 #define SHORT_REPLAY 50000

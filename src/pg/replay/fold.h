@@ -5,7 +5,7 @@
 #ifndef OBS_REPLAY_FOLD_H
 #define OBS_REPLAY_FOLD_H
 
-#include "replay/edit.h"
+#include "pg/replay/edit.h"
 
 /* A short replay joins nothing until a row has had this many changes, or its member clears. */
 #define OBS_FOLD_PATIENCE 100

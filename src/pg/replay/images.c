@@ -9,9 +9,9 @@
  */
 #include "postgres.h"
 
-#include "layout/decode.h"
-#include "reader/locate.h"
-#include "replay/images.h"
+#include "pg/datum/decode.h"
+#include "pg/record/locate.h"
+#include "pg/replay/images.h"
 
 /* A field in one image */
 typedef struct Place

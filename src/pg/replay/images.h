@@ -5,7 +5,7 @@
 #ifndef OBS_REPLAY_IMAGES_H
 #define OBS_REPLAY_IMAGES_H
 
-#include "reader/record.h"
+#include "pg/record/record.h"
 
 /* Neither image may omit the field. */
 extern bool obs_images_differ(const ObsLayout *layout, const ObsField *field, const ObsRecord *a,

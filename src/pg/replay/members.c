@@ -13,7 +13,7 @@
 
 #include "utils/hsearch.h"
 
-#include "replay/members.h"
+#include "pg/replay/members.h"
 
 /* Fills the member's name in the key of a whole file. It is no character in EBCDIC. */
 #define WHOLE_FILE 0xFF

@@ -5,8 +5,8 @@
 #ifndef OBS_REPLAY_MEMBERS_H
 #define OBS_REPLAY_MEMBERS_H
 
-#include "replay/target.h"
-#include "replay/timeline.h"
+#include "pg/replay/target.h"
+#include "pg/replay/timeline.h"
 
 /* One member of one library's file, or that file as a whole. It lasts as long as the replay. */
 typedef struct ObsMember

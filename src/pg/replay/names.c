@@ -14,11 +14,11 @@
  */
 #include "postgres.h"
 
-#include "layout/charset.h"
-#include "layout/list.h"
-#include "layout/source.h"
-#include "replay/action.h"
-#include "replay/names.h"
+#include "pg/layout/option_list.h"
+#include "pg/layout/source.h"
+#include "pg/replay/action.h"
+#include "pg/replay/names.h"
+#include "pg/value/charset.h"
 
 #define NO_FILTER (-1)
 

@@ -5,7 +5,7 @@
 #ifndef OBS_REPLAY_NAMES_H
 #define OBS_REPLAY_NAMES_H
 
-#include "replay/export.h"
+#include "pg/replay/export.h"
 
 /* What the entries have shown so far. It starts as all zero. */
 typedef struct ObsNameCheck

@@ -9,7 +9,7 @@
  */
 #include "postgres.h"
 
-#include "replay/position.h"
+#include "pg/replay/position.h"
 
 #define DIGITS "0123456789"
 #define UNCOMMITTED "/all"

@@ -5,7 +5,7 @@
 #ifndef OBS_REPLAY_POSITION_H
 #define OBS_REPLAY_POSITION_H
 
-#include "replay/export.h"
+#include "pg/replay/export.h"
 
 #define OBS_POSITION_MAX_DIGITS 26
 

@@ -17,7 +17,7 @@
 #include "utils/datum.h"
 #include "utils/lsyscache.h"
 
-#include "replay/row.h"
+#include "pg/replay/row.h"
 
 bool
 obs_cells_identical(const ObsTargetColumn *column, const ObsCell *a, const ObsCell *b)

@@ -5,7 +5,7 @@
 #ifndef OBS_REPLAY_ROW_H
 #define OBS_REPLAY_ROW_H
 
-#include "replay/target.h"
+#include "pg/replay/target.h"
 
 /* A row is an array of these, one for each ObsTargetColumn. */
 typedef struct ObsCell

@@ -14,7 +14,7 @@
 #include "utils/tuplesort.h"
 #include "utils/typcache.h"
 
-#include "replay/sorter.h"
+#include "pg/replay/sorter.h"
 
 /* In kB: the lowest setting of work_mem, and so the least that tuplesort expects to have */
 #define MIN_MEMORY 64

@@ -14,7 +14,7 @@
 #include "utils/plancache.h"
 #include "utils/rel.h"
 
-#include "replay/statement.h"
+#include "pg/replay/statement.h"
 
 static void
 append_names(StringInfo sql, const ObsTarget *target)

@@ -9,7 +9,7 @@
 
 #include "executor/spi.h"
 
-#include "replay/row.h"
+#include "pg/replay/row.h"
 
 typedef enum ObsStatement
 {

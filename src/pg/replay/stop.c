@@ -8,8 +8,8 @@
  */
 #include "postgres.h"
 
-#include "reader/problem.h"
-#include "replay/stop.h"
+#include "pg/record/problem.h"
+#include "pg/replay/stop.h"
 
 #define NEW_SNAPSHOT "Load a new snapshot taken after this entry, and replay from there."
 #define USE_TYPE5 "Export with OUTFILFMT(*TYPE5), whose numbers have 20 digits."

@@ -24,8 +24,8 @@
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
 
-#include "layout/privileges.h"
-#include "replay/target.h"
+#include "pg/layout/privileges.h"
+#include "pg/replay/target.h"
 
 static Relation
 open_table(Oid relid, List **tables)

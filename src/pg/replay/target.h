@@ -7,7 +7,7 @@
 
 #include "utils/typcache.h"
 
-#include "layout/layout.h"
+#include "pg/layout/layout.h"
 
 /* A member column says which member a row came from. These are the kinds. */
 typedef enum ObsMemberPart

@@ -15,7 +15,7 @@
 #include "optimizer/optimizer.h"
 #include "utils/rel.h"
 
-#include "replay/ties.h"
+#include "pg/replay/ties.h"
 
 static void
 tie_column(const ObsTarget *target, ObsTies *ties, Relation rel, int number)

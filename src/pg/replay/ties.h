@@ -5,7 +5,7 @@
 #ifndef OBS_REPLAY_TIES_H
 #define OBS_REPLAY_TIES_H
 
-#include "replay/target.h"
+#include "pg/replay/target.h"
 
 typedef struct ObsTies
 {

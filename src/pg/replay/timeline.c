@@ -17,8 +17,8 @@
 #include "utils/builtins.h"
 #include "utils/memutils.h"
 
-#include "replay/cycles.h"
-#include "replay/names.h"
+#include "pg/replay/cycles.h"
+#include "pg/replay/names.h"
 
 typedef struct Builder
 {

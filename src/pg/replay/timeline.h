@@ -5,9 +5,9 @@
 #ifndef OBS_REPLAY_TIMELINE_H
 #define OBS_REPLAY_TIMELINE_H
 
-#include "replay/action.h"
-#include "replay/sorter.h"
-#include "replay/window.h"
+#include "pg/replay/action.h"
+#include "pg/replay/sorter.h"
+#include "pg/replay/window.h"
 
 typedef struct ObsChange
 {

@@ -11,7 +11,7 @@
 
 #include "utils/timestamp.h"
 
-#include "replay/window.h"
+#include "pg/replay/window.h"
 
 static void
 look_for_position(ObsWindow *window, const ObsPosition *here, const ObsRecord *record)

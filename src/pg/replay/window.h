@@ -5,7 +5,7 @@
 #ifndef OBS_REPLAY_WINDOW_H
 #define OBS_REPLAY_WINDOW_H
 
-#include "replay/position.h"
+#include "pg/replay/position.h"
 
 typedef struct ObsWindow
 {

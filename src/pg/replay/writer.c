@@ -15,9 +15,9 @@
 #include "utils/memutils.h"
 #include "utils/rel.h"
 
-#include "replay/cascades.h"
-#include "replay/statement.h"
-#include "replay/writer.h"
+#include "pg/replay/cascades.h"
+#include "pg/replay/statement.h"
+#include "pg/replay/writer.h"
 
 /*
  * Whether an index will serve depends on more than the catalog shows (its selectivity, row

@@ -5,7 +5,7 @@
 #ifndef OBS_REPLAY_WRITER_H
 #define OBS_REPLAY_WRITER_H
 
-#include "replay/fold.h"
+#include "pg/replay/fold.h"
 
 /* Makes every edit that "fold" gives, or stops the replay. Counts the rows of PUT and CLEAR. */
 extern void obs_write_edits(const ObsTarget *target, ObsFold *fold, ObsRowCounts *counts);

@@ -14,12 +14,12 @@
 #include "utils/rel.h"
 #include "utils/sampling.h"
 
-#include "compat.h"
-#include "fdw/analyze.h"
-#include "fdw/plan.h"
-#include "reader/problem.h"
-#include "reader/reader.h"
-#include "reader/records.h"
+#include "pg/batch/rows.h"
+#include "pg/compat/compat.h"
+#include "pg/input/scanner.h"
+#include "pg/record/problem.h"
+#include "pg/scan/analyze.h"
+#include "pg/scan/plan.h"
 
 /* Core's statistics only count a value that is wider than this, and do not look into it. */
 #define WIDE_VALUE 1024

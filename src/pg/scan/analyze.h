@@ -2,8 +2,8 @@
  * analyze.h
  *		Sampling rows for ANALYZE.
  */
-#ifndef OBS_FDW_ANALYZE_H
-#define OBS_FDW_ANALYZE_H
+#ifndef OBS_SCAN_ANALYZE_H
+#define OBS_SCAN_ANALYZE_H
 
 #include "foreign/fdwapi.h"
 

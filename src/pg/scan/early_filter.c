@@ -1,5 +1,5 @@
 /*
- * early.c
+ * early_filter.c
  *		A scan's early filter: its conditions, evaluated anew for each pass.
  */
 #include "postgres.h"
@@ -10,8 +10,8 @@
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
 
-#include "fdw/early.h"
-#include "fdw/operand.h"
+#include "pg/filter/operand.h"
+#include "pg/scan/early_filter.h"
 
 struct ObsEarlyFilter
 {

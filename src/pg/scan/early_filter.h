@@ -1,13 +1,13 @@
 /*
- * early.h
+ * early_filter.h
  *		A scan's early filter: its conditions, evaluated anew for each pass.
  */
-#ifndef OBS_FDW_EARLY_H
-#define OBS_FDW_EARLY_H
+#ifndef OBS_SCAN_EARLY_FILTER_H
+#define OBS_SCAN_EARLY_FILTER_H
 
 #include "nodes/execnodes.h"
 
-#include "reader/reader.h"
+#include "pg/batch/rows.h"
 
 typedef struct ObsEarlyFilter ObsEarlyFilter;
 

@@ -17,9 +17,9 @@
 #include "optimizer/restrictinfo.h"
 #include "utils/lsyscache.h"
 
-#include "compat.h"
-#include "fdw/operand.h"
-#include "fdw/plan.h"
+#include "pg/compat/compat.h"
+#include "pg/filter/operand.h"
+#include "pg/scan/plan.h"
 
 /* Guesses, for want of ANALYZE */
 #define COMPRESSION_RATIO 5

@@ -2,8 +2,8 @@
  * plan.h
  *		Planning a scan: its size, its serial and parallel paths, and what the executor is told.
  */
-#ifndef OBS_FDW_PLAN_H
-#define OBS_FDW_PLAN_H
+#ifndef OBS_SCAN_PLAN_H
+#define OBS_SCAN_PLAN_H
 
 #include "foreign/fdwapi.h"
 

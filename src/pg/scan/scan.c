@@ -10,10 +10,10 @@
 #include "nodes/nodeFuncs.h"
 #include "utils/ruleutils.h"
 
-#include "compat.h"
-#include "fdw/early.h"
-#include "fdw/plan.h"
-#include "fdw/scan.h"
+#include "pg/compat/compat.h"
+#include "pg/scan/early_filter.h"
+#include "pg/scan/plan.h"
+#include "pg/scan/scan.h"
 
 typedef struct ObsScan
 {

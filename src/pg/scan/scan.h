@@ -2,8 +2,8 @@
  * scan.h
  *		Running a scan, alone or in parallel, and explaining it.
  */
-#ifndef OBS_FDW_SCAN_H
-#define OBS_FDW_SCAN_H
+#ifndef OBS_SCAN_SCAN_H
+#define OBS_SCAN_SCAN_H
 
 #include "foreign/fdwapi.h"
 

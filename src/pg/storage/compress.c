@@ -7,7 +7,7 @@
 #include <zlib.h>
 #include <zstd.h>
 
-#include "io/compress.h"
+#include "pg/storage/compress.h"
 
 #define OUTPUT_SIZE (64 * 1024)
 #define GZIP_WINDOW_BITS (16 + MAX_WBITS)

@@ -2,11 +2,11 @@
  * compress.h
  *		Bytes into gzip members or zstd frames.
  */
-#ifndef OBS_IO_COMPRESS_H
-#define OBS_IO_COMPRESS_H
+#ifndef OBS_STORAGE_COMPRESS_H
+#define OBS_STORAGE_COMPRESS_H
 
-#include "io/decompress.h"
-#include "io/frame_write.h"
+#include "core/frame/frame_writer.h"
+#include "pg/storage/decompress.h"
 
 typedef struct ObsCompressor ObsCompressor;
 

@@ -10,8 +10,8 @@
 
 #include "miscadmin.h"
 
-#include "io/decompress.h"
-#include "io/file.h"
+#include "pg/storage/decompress.h"
+#include "pg/storage/file.h"
 
 #define INPUT_SIZE (64 * 1024)
 

@@ -2,10 +2,10 @@
  * decompress.h
  *		A gzip or zstd stream as a stream of its contents.
  */
-#ifndef OBS_IO_DECOMPRESS_H
-#define OBS_IO_DECOMPRESS_H
+#ifndef OBS_STORAGE_DECOMPRESS_H
+#define OBS_STORAGE_DECOMPRESS_H
 
-#include "io/frame.h"
+#include "core/frame/framer.h"
 
 typedef enum ObsCompression
 {

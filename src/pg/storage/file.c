@@ -16,8 +16,8 @@
 #include "storage/fd.h"
 #include "utils/hsearch.h"
 
-#include "io/file.h"
-#include "io/pattern.h"
+#include "pg/storage/file.h"
+#include "pg/storage/pattern.h"
 
 void (*obs_staged_file_hook)(ObsFileName *file) = NULL;
 

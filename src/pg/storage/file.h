@@ -4,8 +4,8 @@
  *
  * Nothing here checks a role: see obs_require_read_role().
  */
-#ifndef OBS_IO_FILE_H
-#define OBS_IO_FILE_H
+#ifndef OBS_STORAGE_FILE_H
+#define OBS_STORAGE_FILE_H
 
 #include "lib/ilist.h"
 #include "nodes/pg_list.h"

@@ -4,7 +4,7 @@
  */
 #include "postgres.h"
 
-#include "io/output.h"
+#include "pg/storage/output.h"
 
 ObsOutput *
 obs_output_create(const ObsOutputFormat *format, ObsWriteFunction write, void *stream)

@@ -2,10 +2,10 @@
  * output.h
  *		Records, framed and then compressed, on their way to a file, a program or the client.
  */
-#ifndef OBS_IO_OUTPUT_H
-#define OBS_IO_OUTPUT_H
+#ifndef OBS_STORAGE_OUTPUT_H
+#define OBS_STORAGE_OUTPUT_H
 
-#include "io/compress.h"
+#include "pg/storage/compress.h"
 
 typedef struct ObsOutputFormat
 {

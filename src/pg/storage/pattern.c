@@ -13,8 +13,8 @@
 #include "miscadmin.h"
 #include "storage/fd.h"
 
-#include "io/file.h"
-#include "io/pattern.h"
+#include "pg/storage/file.h"
+#include "pg/storage/pattern.h"
 
 typedef struct Search
 {

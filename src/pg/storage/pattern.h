@@ -2,8 +2,8 @@
  * pattern.h
  *		The paths that a glob pattern matches.
  */
-#ifndef OBS_PATTERN_H
-#define OBS_PATTERN_H
+#ifndef OBS_STORAGE_PATTERN_H
+#define OBS_STORAGE_PATTERN_H
 
 #include "nodes/pg_list.h"
 

@@ -19,8 +19,8 @@
 #include "storage/fd.h"
 #include "storage/proc.h"
 
-#include "io/file.h"
-#include "io/replace.h"
+#include "pg/storage/file.h"
+#include "pg/storage/replace.h"
 
 /* Sets our advisory locks apart from those of SQL's functions, which have 1 or 2 here. */
 #define LOCK_CLASS 0x0B5F

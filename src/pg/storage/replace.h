@@ -5,8 +5,8 @@
  * No descriptor stays open between calls, so a transaction can write any number of files. Nothing
  * here checks a role.
  */
-#ifndef OBS_IO_REPLACE_H
-#define OBS_IO_REPLACE_H
+#ifndef OBS_STORAGE_REPLACE_H
+#define OBS_STORAGE_REPLACE_H
 
 #include <sys/stat.h>
 

@@ -16,9 +16,9 @@
 #include "storage/predicate.h"
 #include "utils/memutils.h"
 
-#include "io/file.h"
-#include "io/replace.h"
-#include "io/staged.h"
+#include "pg/storage/file.h"
+#include "pg/storage/replace.h"
+#include "pg/storage/staged.h"
 
 #define COPY_SIZE (256 * 1024)
 

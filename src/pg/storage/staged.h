@@ -5,10 +5,10 @@
  * An ObsStagedFile is valid until the (sub)transaction that first opened the file aborts. Several
  * statements may write to one file at once, as a trigger's does with its caller's.
  */
-#ifndef OBS_IO_STAGED_H
-#define OBS_IO_STAGED_H
+#ifndef OBS_STORAGE_STAGED_H
+#define OBS_STORAGE_STAGED_H
 
-#include "io/output.h"
+#include "pg/storage/output.h"
 
 typedef struct ObsStagedFile ObsStagedFile;
 

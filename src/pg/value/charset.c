@@ -10,10 +10,10 @@
 #include "mb/pg_wchar.h"
 #include "utils/memutils.h"
 
-#include "codec/bidi.h"
-#include "codec/ccsid.h"
-#include "codec/text_encode.h"
-#include "layout/charset.h"
+#include "core/codec/bidi.h"
+#include "core/codec/ccsid.h"
+#include "core/codec/text_encode.h"
+#include "pg/value/charset.h"
 
 #define CCSID_UNCONVERTED 65535
 

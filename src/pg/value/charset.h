@@ -2,10 +2,10 @@
  * charset.h
  *		The session's open CCSIDs, and text from them in the database's encoding.
  */
-#ifndef OBS_LAYOUT_CHARSET_H
-#define OBS_LAYOUT_CHARSET_H
+#ifndef OBS_VALUE_CHARSET_H
+#define OBS_VALUE_CHARSET_H
 
-#include "codec/text.h"
+#include "core/codec/text.h"
 
 /* As obs_charset_open, but kept for the session. An unknown CCSID is an error. */
 extern const ObsCharset *obs_charset_get(int ccsid, bool little_endian, bool graphic);

@@ -7,8 +7,8 @@
 #include "access/xact.h"
 #include "utils/resowner.h"
 
-#include "compat.h"
-#include "layout/guard.h"
+#include "pg/compat/compat.h"
+#include "pg/value/guard.h"
 
 /*
  * Types refuse text with all sorts of SQLSTATEs: tsvector with a syntax error, hstore with an

@@ -3,8 +3,8 @@
  *		Runs code that can refuse a value only by raising an error: an input function, or a domain's
  *		constraint.
  */
-#ifndef OBS_GUARD_H
-#define OBS_GUARD_H
+#ifndef OBS_VALUE_GUARD_H
+#define OBS_VALUE_GUARD_H
 
 /*
  * Calls "work", and returns NULL, or the error by which it refused the value. Errors that say

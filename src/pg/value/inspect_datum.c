@@ -1,5 +1,5 @@
 /*
- * encode_value.c
+ * inspect_datum.c
  *		A datum taken apart for writing.
  */
 #include "postgres.h"
@@ -14,10 +14,10 @@
 #include "utils/lsyscache.h"
 #include "utils/timestamp.h"
 
-#include "compat.h"
-#include "codec/float_encode.h"
-#include "layout/encode_value.h"
-#include "layout/numeric.h"
+#include "core/codec/float_encode.h"
+#include "pg/compat/compat.h"
+#include "pg/value/inspect_datum.h"
+#include "pg/value/numeric.h"
 
 double
 obs_value_float(const ObsType *type, Datum datum)

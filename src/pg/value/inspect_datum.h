@@ -1,14 +1,14 @@
 /*
- * encode_value.h
+ * inspect_datum.h
  *		A datum taken apart for writing: the inverse of type.h.
  *
  * Results are allocated in the current memory context, or point into the datum.
  */
-#ifndef OBS_LAYOUT_ENCODE_VALUE_H
-#define OBS_LAYOUT_ENCODE_VALUE_H
+#ifndef OBS_VALUE_INSPECT_DATUM_H
+#define OBS_VALUE_INSPECT_DATUM_H
 
-#include "codec/refusal.h"
-#include "layout/type.h"
+#include "core/codec/refusal.h"
+#include "pg/value/type.h"
 
 static inline int64
 obs_value_integer(const ObsType *type, Datum datum)

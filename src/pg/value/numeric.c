@@ -12,9 +12,9 @@
 #include "common/int.h"
 #include "port/pg_bitutils.h"
 
-#include "avx2.h"
-#include "compat.h"
-#include "layout/numeric.h"
+#include "pg/compat/avx2.h"
+#include "pg/compat/compat.h"
+#include "pg/value/numeric.h"
 
 #define FORM_MASK 0xC000
 #define LONG_NEGATIVE 0x4000

@@ -4,10 +4,10 @@
  *
  * Only this module knows the stored form, which pg_upgrade keeps from ever changing.
  */
-#ifndef OBS_LAYOUT_NUMERIC_H
-#define OBS_LAYOUT_NUMERIC_H
+#ifndef OBS_VALUE_NUMERIC_H
+#define OBS_VALUE_NUMERIC_H
 
-#include "codec/number_encode.h"
+#include "core/codec/number_encode.h"
 
 /* Room for any numeric that obs_numerics_from_ints makes, and the largest scale that it takes */
 #define OBS_SMALL_NUMERIC_SIZE 32

@@ -19,9 +19,9 @@
 #include "utils/lsyscache.h"
 #include "utils/typcache.h"
 
-#include "compat.h"
-#include "layout/numeric.h"
-#include "layout/rounding.h"
+#include "pg/compat/compat.h"
+#include "pg/value/numeric.h"
+#include "pg/value/rounding.h"
 
 #define DIGITS "0123456789"
 #define MICROSECOND_PLACES 6

@@ -2,10 +2,10 @@
  * rounding.h
  *		Whether a type's input function rounds or cuts a text that it accepts.
  */
-#ifndef OBS_ROUNDING_H
-#define OBS_ROUNDING_H
+#ifndef OBS_VALUE_ROUNDING_H
+#define OBS_VALUE_ROUNDING_H
 
-#include "codec/status.h"
+#include "core/codec/status.h"
 
 /* False if no text can be rounded or cut by this type, as far as can be known. */
 extern bool obs_input_can_round(Oid typid, int32 typmod);

@@ -18,11 +18,11 @@
 #include "utils/timestamp.h"
 #include "utils/typcache.h"
 
-#include "compat.h"
-#include "layout/guard.h"
-#include "layout/numeric.h"
-#include "layout/rounding.h"
-#include "layout/type.h"
+#include "pg/compat/compat.h"
+#include "pg/value/guard.h"
+#include "pg/value/numeric.h"
+#include "pg/value/rounding.h"
+#include "pg/value/type.h"
 
 typedef struct ObsDomain
 {

@@ -2,12 +2,12 @@
  * type.h
  *		A column's type, and values made to fit it: exactly or not at all.
  */
-#ifndef OBS_LAYOUT_TYPE_H
-#define OBS_LAYOUT_TYPE_H
+#ifndef OBS_VALUE_TYPE_H
+#define OBS_VALUE_TYPE_H
 
 #include "fmgr.h"
 
-#include "codec/datetime.h"
+#include "core/codec/datetime.h"
 
 typedef enum ObsTypeClass
 {

@@ -1,5 +1,5 @@
 /*
- * modify_append.c
+ * append.c
  *		Makes a table's file ready for more records.
  */
 #include "postgres.h"
@@ -7,8 +7,8 @@
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
-#include "fdw/modify_append.h"
-#include "reader/records.h"
+#include "pg/input/scanner.h"
+#include "pg/write/append.h"
 
 #define CHUNK_SIZE (128 * 1024)
 

@@ -1,12 +1,12 @@
 /*
- * modify_append.h
+ * append.h
  *		Makes a table's file ready for more records.
  */
-#ifndef OBS_FDW_MODIFY_APPEND_H
-#define OBS_FDW_MODIFY_APPEND_H
+#ifndef OBS_WRITE_APPEND_H
+#define OBS_WRITE_APPEND_H
 
-#include "io/staged.h"
-#include "layout/layout.h"
+#include "pg/layout/layout.h"
+#include "pg/storage/staged.h"
 
 /*
  * Stages the file, and raises an error if it is badly framed: records added to it could not be

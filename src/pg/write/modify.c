@@ -14,12 +14,12 @@
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
 
-#include "fdw/modify.h"
-#include "fdw/modify_append.h"
-#include "io/file.h"
-#include "layout/encode.h"
-#include "reader/problem.h"
-#include "reader/record.h"
+#include "pg/record/encoder.h"
+#include "pg/record/problem.h"
+#include "pg/record/record.h"
+#include "pg/storage/file.h"
+#include "pg/write/append.h"
+#include "pg/write/modify.h"
 
 typedef struct ObsInsert
 {

@@ -2,8 +2,8 @@
  * modify.h
  *		INSERT, COPY FROM and TRUNCATE on a writable table.
  */
-#ifndef OBS_FDW_MODIFY_H
-#define OBS_FDW_MODIFY_H
+#ifndef OBS_WRITE_MODIFY_H
+#define OBS_WRITE_MODIFY_H
 
 #include "foreign/fdwapi.h"
 

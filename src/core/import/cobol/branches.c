@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "import/copybook_item.h"
+#include "core/import/cobol/item.h"
 
 #define MAX_LISTED 12
 #define LISTED_NAME_BYTES 64 /* the most that OBS_QUOTED gives */

@@ -6,7 +6,7 @@
  */
 #include <string.h>
 
-#include "import/copybook_item.h"
+#include "core/import/cobol/item.h"
 
 #define LONGEST_NAME 255
 #define MAX_QUALIFIERS 49

@@ -7,7 +7,7 @@
  * chosen. This file then walks the tree to add the fields, and afterwards ties
  * each DEPENDING ON to its count, which may come later in the record.
  */
-#include "import/copybook_item.h"
+#include "core/import/cobol/item.h"
 
 /* A table with DEPENDING ON, whose count can be looked for once all fields are there. */
 typedef struct Varying

@@ -6,7 +6,7 @@
  */
 #include <assert.h>
 
-#include "import/copybook_item.h"
+#include "core/import/cobol/item.h"
 
 #define DEEPEST_LEVEL 49
 #define MAX_ITEMS 100000

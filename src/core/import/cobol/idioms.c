@@ -11,7 +11,7 @@
  */
 #include <assert.h>
 
-#include "import/copybook_item.h"
+#include "core/import/cobol/item.h"
 
 #define VARCHAR_LEVEL 49
 

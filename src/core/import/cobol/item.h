@@ -3,13 +3,13 @@
  * it. A false or NULL result means that the table has its problem. The tree
  * is at most 50 deep, since each item's level is above its parent's.
  */
-#ifndef OBS_IMPORT_COPYBOOK_ITEM_H
-#define OBS_IMPORT_COPYBOOK_ITEM_H
+#ifndef OBS_COBOL_ITEM_H
+#define OBS_COBOL_ITEM_H
 
-#include "import/copybook_picture.h"
-#include "import/copybook_stream.h"
-#include "import/copybook_words.h"
-#include "import/index.h"
+#include "core/import/cobol/picture.h"
+#include "core/import/cobol/stream.h"
+#include "core/import/cobol/words.h"
+#include "core/import/name_index.h"
 
 typedef struct ObsCobolSign
 {

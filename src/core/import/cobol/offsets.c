@@ -10,7 +10,7 @@
 #include <assert.h>
 #include <stdint.h>
 
-#include "import/copybook_item.h"
+#include "core/import/cobol/item.h"
 
 typedef struct Layout
 {

@@ -8,16 +8,16 @@
  * one point, separators between thousands, a sign and a currency sign. Any other
  * editing leaves it text.
  */
-#include "import/copybook_picture.h"
-
 #include <assert.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+
 #include <unicode/uchar.h>
 #include <unicode/utf8.h>
 
-#include "import/import.h"
+#include "core/import/cobol/picture.h"
+#include "core/import/parser.h"
 
 #define MAX_RUNS 100
 #define MAX_DIGITS 63

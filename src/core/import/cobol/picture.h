@@ -1,12 +1,12 @@
 /*
  * What a PICTURE string says, whatever the item's USAGE.
  */
-#ifndef OBS_IMPORT_COPYBOOK_PICTURE_H
-#define OBS_IMPORT_COPYBOOK_PICTURE_H
+#ifndef OBS_COBOL_PICTURE_H
+#define OBS_COBOL_PICTURE_H
 
 #include <stdint.h>
 
-#include "import/slice.h"
+#include "core/import/slice.h"
 
 #define OBS_MAX_CURRENCIES 16
 

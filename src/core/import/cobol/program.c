@@ -6,9 +6,8 @@
  * them are read, since they change what a picture means: DECIMAL-POINT IS COMMA
  * and CURRENCY SIGN.
  */
-#include "import/copybook_item.h"
-
-#include "import/copybook_source.h"
+#include "core/import/cobol/item.h"
+#include "core/import/cobol/source.h"
 
 #define LONGEST_CURRENCY 160 /* the longest literal that IBM's compiler takes */
 

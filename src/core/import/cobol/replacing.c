@@ -8,12 +8,11 @@
  * LEADING operand and at the start of a TRAILING one. Letter case and the
  * spacing between words do not count, and nothing inside a literal is changed.
  */
-#include "import/copybook_replacing.h"
-
 #include <assert.h>
 #include <string.h>
 
-#include "import/copybook_source.h"
+#include "core/import/cobol/replacing.h"
+#include "core/import/cobol/source.h"
 
 #define MAX_PAIRS 100
 #define LONGEST_SOUGHT 255

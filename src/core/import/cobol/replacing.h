@@ -2,10 +2,10 @@
  * The REPLACING phrase of COPY and the REPLACE statement, which both list pairs
  * of a text to find and a text to put in its place.
  */
-#ifndef OBS_IMPORT_COPYBOOK_REPLACING_H
-#define OBS_IMPORT_COPYBOOK_REPLACING_H
+#ifndef OBS_COBOL_REPLACING_H
+#define OBS_COBOL_REPLACING_H
 
-#include "import/copybook_tokens.h"
+#include "core/import/cobol/tokens.h"
 
 typedef struct ObsCobolReplacing ObsCobolReplacing;
 

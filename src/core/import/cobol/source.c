@@ -8,12 +8,11 @@
  * count lines. Line ends are held back until the next line that has code, since a
  * continuation line must join the one before it with nothing in between.
  */
-#include "import/copybook_source.h"
-
 #include <string.h>
 
-#include "import/copybook_words.h"
-#include "import/lines.h"
+#include "core/import/cobol/source.h"
+#include "core/import/cobol/words.h"
+#include "core/import/lines.h"
 
 #define INDICATOR_COLUMN 7
 #define IDENTIFICATION_COLUMN 73

@@ -3,10 +3,10 @@
  * directives, and with continuation lines joined. Each source is in fixed
  * form unless a directive says otherwise or an entry starts before column 8.
  */
-#ifndef OBS_IMPORT_COPYBOOK_SOURCE_H
-#define OBS_IMPORT_COPYBOOK_SOURCE_H
+#ifndef OBS_COBOL_SOURCE_H
+#define OBS_COBOL_SOURCE_H
 
-#include "import/import.h"
+#include "core/import/parser.h"
 
 /* Every word keeps its line number, but for those on continuation lines. */
 extern bool obs_cobol_program_text(ObsImport *import, const char *member, ObsSlice text,

@@ -6,7 +6,7 @@
  * the item's usage. Each sets the syntax and the length, and the boundary to which
  * SYNC would align the item. A usage that does not go with the picture is refused.
  */
-#include "import/copybook_item.h"
+#include "core/import/cobol/item.h"
 
 #define CCSID_UTF8 1208
 #define UTF8_CHARACTER_BYTES 4

@@ -7,12 +7,11 @@
  * the REPLACE in force, and is then scanned for the parser's tokens. So
  * neither changes the words of a statement, or matches across one.
  */
-#include "import/copybook_stream.h"
-
 #include <assert.h>
 
-#include "import/copybook_source.h"
-#include "import/lines.h"
+#include "core/import/cobol/source.h"
+#include "core/import/cobol/stream.h"
+#include "core/import/lines.h"
 
 typedef enum Statement
 {

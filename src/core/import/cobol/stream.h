@@ -4,10 +4,10 @@
  * the statements that only shape a listing. Once the table has its problem, the
  * stream is at its end.
  */
-#ifndef OBS_IMPORT_COPYBOOK_STREAM_H
-#define OBS_IMPORT_COPYBOOK_STREAM_H
+#ifndef OBS_COBOL_STREAM_H
+#define OBS_COBOL_STREAM_H
 
-#include "import/copybook_replacing.h"
+#include "core/import/cobol/replacing.h"
 
 /* The layout, or a member that is being copied. */
 typedef struct ObsCobolSource

@@ -4,9 +4,8 @@
  * picture such as ZZ,ZZ9.99 be one word. A scanner is a plain value, so a caller
  * looks ahead by scanning a copy.
  */
-#include "import/copybook_tokens.h"
-
-#include "import/copybook_source.h"
+#include "core/import/cobol/source.h"
+#include "core/import/cobol/tokens.h"
 
 #define LONGEST_LITERAL_PREFIX 2 /* as in NX'0041' */
 

@@ -1,10 +1,10 @@
 /*
  * Program text as tokens. Commas and semicolons that only separate are dropped.
  */
-#ifndef OBS_IMPORT_COPYBOOK_TOKENS_H
-#define OBS_IMPORT_COPYBOOK_TOKENS_H
+#ifndef OBS_COBOL_TOKENS_H
+#define OBS_COBOL_TOKENS_H
 
-#include "import/import.h"
+#include "core/import/parser.h"
 
 typedef enum ObsCobolTokenKind
 {

@@ -4,7 +4,7 @@
  * that older copybooks use as names, such as DATE and TITLE, are not here: they
  * are recognized by what follows them.
  */
-#include "import/copybook_words.h"
+#include "core/import/cobol/words.h"
 
 #define COUNT(array) ((int) (sizeof(array) / sizeof((array)[0])))
 

@@ -1,10 +1,10 @@
 /*
  * The reserved words that start a clause of a data description entry.
  */
-#ifndef OBS_IMPORT_COPYBOOK_WORDS_H
-#define OBS_IMPORT_COPYBOOK_WORDS_H
+#ifndef OBS_COBOL_WORDS_H
+#define OBS_COBOL_WORDS_H
 
-#include "import/slice.h"
+#include "core/import/slice.h"
 
 typedef enum ObsCobolClause
 {

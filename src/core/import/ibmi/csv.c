@@ -3,7 +3,7 @@
  * for a cell's text. The reader works on the whole text rather than on lines,
  * since a quoted cell can span several, and counts the line ends that it passes.
  */
-#include "import/csv.h"
+#include "core/import/ibmi/csv.h"
 
 static size_t
 skip_blanks(ObsSlice text, size_t at)

@@ -3,10 +3,10 @@
  * quotes and line ends. Blanks around a cell, inside or outside its quotes,
  * are dropped.
  */
-#ifndef OBS_IMPORT_CSV_H
-#define OBS_IMPORT_CSV_H
+#ifndef OBS_IBMI_CSV_H
+#define OBS_IBMI_CSV_H
 
-#include "import/lines.h"
+#include "core/import/lines.h"
 
 typedef struct ObsCsv
 {

@@ -6,8 +6,8 @@
 #include <assert.h>
 #include <string.h>
 
-#include "import/dds_source.h"
-#include "import/ibmi_field.h"
+#include "core/import/ibmi/dds_source.h"
+#include "core/import/ibmi/ibmi_field.h"
 
 typedef struct DdsLibrary
 {

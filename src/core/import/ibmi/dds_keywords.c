@@ -4,9 +4,9 @@
  */
 #include <string.h>
 
-#include "import/dds_source.h"
-#include "import/ibmi_field.h"
-#include "import/lines.h"
+#include "core/import/ibmi/dds_source.h"
+#include "core/import/ibmi/ibmi_field.h"
+#include "core/import/lines.h"
 
 /* Keys, defaults, checks and editing. Dates and times are read with any separator. */
 #define WITHOUT_EFFECT                                                                             \

@@ -7,11 +7,10 @@
  * Columns 1-6 hold a sequence number and a form type. Both are only
  * documentation to IBM's compiler, so they may hold anything but a tab.
  */
-#include "import/dds_source.h"
-
 #include <string.h>
 
-#include "import/lines.h"
+#include "core/import/ibmi/dds_source.h"
+#include "core/import/lines.h"
 
 #define FIRST_KEYWORD_COLUMN 45
 #define LAST_COLUMN 80

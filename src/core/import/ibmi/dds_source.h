@@ -2,10 +2,10 @@
  * One DDS source of a physical file, as written: references to other fields
  * and files are noted here, and followed in dds.c.
  */
-#ifndef OBS_IMPORT_DDS_SOURCE_H
-#define OBS_IMPORT_DDS_SOURCE_H
+#ifndef OBS_IBMI_DDS_SOURCE_H
+#define OBS_IBMI_DDS_SOURCE_H
 
-#include "import/index.h"
+#include "core/import/name_index.h"
 
 #define OBS_DDS_BLANK (-1)
 

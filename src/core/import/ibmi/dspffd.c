@@ -10,9 +10,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "import/dspffd_rows.h"
-#include "import/ibmi_field.h"
-#include "import/index.h"
+#include "core/import/ibmi/dspffd_rows.h"
+#include "core/import/ibmi/ibmi_field.h"
+#include "core/import/name_index.h"
 
 #define WHALIS_WIDTH 30
 

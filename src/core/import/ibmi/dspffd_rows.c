@@ -4,9 +4,9 @@
  * a title. Each later row is then split into cells, and those under a known
  * heading are handed out by that heading; the other columns are ignored.
  */
-#include "import/dspffd_rows.h"
-
 #include <string.h>
+
+#include "core/import/ibmi/dspffd_rows.h"
 
 const char *const obs_ffd_headings[OBS_FFD_COLUMNS] = {
 	[OBS_WHFLDE] = "WHFLDE", [OBS_WHFLDT] = "WHFLDT", [OBS_WHFOBO] = "WHFOBO",

@@ -2,10 +2,10 @@
  * The rows of a DSPFFD outfile saved as CSV, with their cells found by the
  * headings, whatever the separator and the order of the columns.
  */
-#ifndef OBS_IMPORT_DSPFFD_ROWS_H
-#define OBS_IMPORT_DSPFFD_ROWS_H
+#ifndef OBS_IBMI_DSPFFD_ROWS_H
+#define OBS_IBMI_DSPFFD_ROWS_H
 
-#include "import/csv.h"
+#include "core/import/ibmi/csv.h"
 
 typedef enum ObsFfdColumn
 {

@@ -4,9 +4,9 @@
  * that one file gives the same table from either. A field whose numbers
  * contradict each other is refused, since one of them must have been misread.
  */
-#include "import/ibmi_field.h"
-
 #include <string.h>
+
+#include "core/import/ibmi/ibmi_field.h"
 
 #define CCSID_UNCONVERTED 65535
 #define MAX_DIGITS 63

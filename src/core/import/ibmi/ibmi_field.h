@@ -1,10 +1,10 @@
 /*
  * IBM i's data types, which DDS and DSPFFD name by the same letters.
  */
-#ifndef OBS_IMPORT_IBMI_FIELD_H
-#define OBS_IMPORT_IBMI_FIELD_H
+#ifndef OBS_IBMI_IBMI_FIELD_H
+#define OBS_IBMI_IBMI_FIELD_H
 
-#include "import/import.h"
+#include "core/import/parser.h"
 
 #define OBS_IBMI_MAX_RECORD 32766
 

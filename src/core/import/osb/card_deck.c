@@ -5,11 +5,10 @@
  * of its type. The columns between entries must be blank, which is how a card
  * that has slipped sideways is caught.
  */
-#include "import/card_deck.h"
-
 #include <string.h>
 
-#include "import/lines.h"
+#include "core/import/lines.h"
+#include "core/import/osb/card_deck.h"
 
 #define CARD_WIDTH 80
 #define LAST_SEQUENCE 999

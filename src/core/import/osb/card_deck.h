@@ -2,10 +2,10 @@
  * A deck of OSB control cards, read by their columns and checked one card at
  * a time. What the cards mean together is cards.c's concern.
  */
-#ifndef OBS_IMPORT_CARD_DECK_H
-#define OBS_IMPORT_CARD_DECK_H
+#ifndef OBS_OSB_CARD_DECK_H
+#define OBS_OSB_CARD_DECK_H
 
-#include "import/index.h"
+#include "core/import/name_index.h"
 
 /* An I card's field of the file, an H card's field of the table, or the V cards of one value. */
 typedef struct ObsCard

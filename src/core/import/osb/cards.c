@@ -8,8 +8,8 @@
  */
 #include <string.h>
 
-#include "codec/decimal.h"
-#include "import/card_deck.h"
+#include "core/codec/decimal.h"
+#include "core/import/osb/card_deck.h"
 
 static const struct
 {
