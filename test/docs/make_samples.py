@@ -9,8 +9,10 @@ from datetime import date, datetime
 from decimal import Decimal
 from pathlib import Path
 
-from support import ROOT
-from support.outfile import Entry, Outfile
+sys.path.append(str(Path(__file__).resolve().parents[1]))
+
+from support import ROOT  # noqa: E402
+from support.outfile import Entry, Outfile  # noqa: E402
 
 # id, name, opened, balance
 ACCOUNTS = [

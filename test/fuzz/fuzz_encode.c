@@ -270,7 +270,7 @@ fuzz_framing(Input *input)
 	Stream stream = {{framed, 0}, SIZE_MAX};
 	ObsFrameWriter writer;
 	ObsFramer framer;
-	ObsBatch batch;
+	ObsFrames batch;
 
 	memset(record, 'x', length);
 	memcpy(record, input->data, input->size < (size_t) length ? input->size : (size_t) length);

@@ -16,7 +16,7 @@ typedef struct Outcome
 } Outcome;
 
 static void
-check_place(const ObsFraming *framing, const Input *file, const ObsBatch *batch, int index)
+check_place(const ObsFraming *framing, const Input *file, const ObsFrames *batch, int index)
 {
 	bool described = framing->format == OBS_RDW || framing->format == OBS_BDW;
 	int64_t offset = batch->offset[index];
@@ -39,7 +39,7 @@ check_place(const ObsFraming *framing, const Input *file, const ObsBatch *batch,
 static Outcome
 frame_all(const ObsFraming *framing, Input file, size_t most, bool hop)
 {
-	static ObsBatch batch;
+	static ObsFrames batch;
 	Stream stream = {file, most};
 	ObsFramer framer;
 	Outcome outcome = {.status = start_framer(&framer, framing, &stream)};

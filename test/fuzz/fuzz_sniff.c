@@ -12,7 +12,7 @@
 static void
 check_chain(const ObsSample *sample, const ObsFraming *framing)
 {
-	static ObsBatch batch;
+	static ObsFrames batch;
 	Stream stream = {{sample->data, sample->length}, SIZE_MAX};
 	ObsFramer framer;
 	ObsFrameStatus status = start_framer(&framer, framing, &stream);

@@ -47,15 +47,15 @@ typedef enum ObsTextKind
 
 extern ObsTextKind obs_sniff_text(const ObsSample *sample);
 
-typedef struct ObsLines
+typedef struct ObsLineSurvey
 {
 	int count; /* of line ends */
 	int shortest;
 	int longest;
-} ObsLines;
+} ObsLineSurvey;
 
 /* True if the sample is text in lines. */
-extern bool obs_sniff_lines(const ObsSample *sample, bool ebcdic, ObsLines *lines);
+extern bool obs_sniff_lines(const ObsSample *sample, bool ebcdic, ObsLineSurvey *lines);
 
 /* The length of the line end that closes every record of this length, or 0. */
 extern int obs_sniff_record_ends(const ObsSample *sample, int length);

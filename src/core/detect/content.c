@@ -112,12 +112,12 @@ is_binary(uint8_t byte, bool ebcdic)
 }
 
 bool
-obs_sniff_lines(const ObsSample *sample, bool ebcdic, ObsLines *lines)
+obs_sniff_lines(const ObsSample *sample, bool ebcdic, ObsLineSurvey *lines)
 {
 	size_t start = 0;
 	int binary = 0;
 
-	*lines = (ObsLines){0};
+	*lines = (ObsLineSurvey){0};
 	for (size_t at = 0; at < sample->length; at++)
 	{
 		if (!ends_line(sample->data[at], ebcdic))

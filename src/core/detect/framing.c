@@ -159,7 +159,7 @@ add_text(ObsTextKind text, ObsGuess *guess)
 
 /* Short lines may hold too little text to vote on, but then their ends tell the family. */
 static bool
-find_lines(const ObsSample *sample, ObsTextKind *text, ObsLines *lines)
+find_lines(const ObsSample *sample, ObsTextKind *text, ObsLineSurvey *lines)
 {
 	if (*text != OBS_TEXT_UNKNOWN)
 		return obs_sniff_lines(sample, *text == OBS_TEXT_EBCDIC, lines);
@@ -176,7 +176,7 @@ obs_sniff_guess(const ObsSample *sample, ObsGuesses *guesses)
 	ObsTextKind text = obs_sniff_text(sample);
 	int first = guesses->count;
 	ObsChain chain;
-	ObsLines lines;
+	ObsLineSurvey lines;
 	bool has_chain = obs_chain_find(sample, &chain);
 
 	if (has_chain && chain.plain)
@@ -266,7 +266,7 @@ static bool
 advise_lines(const ObsSample *sample, const ObsFraming *declared, char *advice)
 {
 	ObsTextKind text = obs_sniff_text(sample);
-	ObsLines lines;
+	ObsLineSurvey lines;
 
 	if (!find_lines(sample, &text, &lines))
 		return false;

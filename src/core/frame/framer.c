@@ -325,7 +325,7 @@ take(ObsFramer *framer, const Piece *piece)
 }
 
 static inline void
-add_record(ObsFramer *framer, ObsBatch *batch, const uint8_t *data, int length, int64_t offset)
+add_record(ObsFramer *framer, ObsFrames *batch, const uint8_t *data, int length, int64_t offset)
 {
 	batch->data[batch->count] = data;
 	batch->length[batch->count] = length;
@@ -337,7 +337,7 @@ add_record(ObsFramer *framer, ObsBatch *batch, const uint8_t *data, int length, 
 
 /* Joins the segments of the record at the position, which then makes a batch by itself. */
 static ObsFrameStatus
-join_segments(ObsFramer *framer, ObsBatch *batch)
+join_segments(ObsFramer *framer, ObsFrames *batch)
 {
 	int64_t offset = framer->position.offset;
 	int length = 0;
@@ -371,7 +371,7 @@ join_segments(ObsFramer *framer, ObsBatch *batch)
 }
 
 static void
-take_fixed_records(ObsFramer *framer, ObsBatch *batch)
+take_fixed_records(ObsFramer *framer, ObsFrames *batch)
 {
 	const uint8_t *data = framer->buffer + consumed(framer);
 	int64_t offset = framer->position.offset;
@@ -396,7 +396,7 @@ take_fixed_records(ObsFramer *framer, ObsBatch *batch)
 
 /* Takes a run of whole records under IBM's own form of RDW, within one block. */
 static void
-take_standard_records(ObsFramer *framer, ObsBatch *batch)
+take_standard_records(ObsFramer *framer, ObsFrames *batch)
 {
 	const uint8_t *start = framer->buffer + consumed(framer);
 	int64_t offset = framer->position.offset;
@@ -436,7 +436,7 @@ take_standard_records(ObsFramer *framer, ObsBatch *batch)
 
 /* Takes the whole, good records that the buffer already holds. */
 static void
-take_buffered_records(ObsFramer *framer, ObsBatch *batch)
+take_buffered_records(ObsFramer *framer, ObsFrames *batch)
 {
 	const ObsFraming *framing = &framer->framing;
 	bool standard =
@@ -460,7 +460,7 @@ take_buffered_records(ObsFramer *framer, ObsBatch *batch)
 }
 
 ObsFrameStatus
-obs_framer_next(ObsFramer *framer, ObsBatch *batch, bool may_read)
+obs_framer_next(ObsFramer *framer, ObsFrames *batch, bool may_read)
 {
 	batch->count = 0;
 	batch->first_number = framer->position.records + 1;

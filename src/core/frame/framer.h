@@ -87,7 +87,7 @@ typedef enum ObsFrameStatus
 } ObsFrameStatus;
 
 /* Consecutive records, valid until the framer is next used. */
-typedef struct ObsBatch
+typedef struct ObsFrames
 {
 	int count;
 	int64_t first_number; /* from 1 */
@@ -96,7 +96,7 @@ typedef struct ObsBatch
 	const uint8_t *data[OBS_BATCH_RECORDS];
 	int length[OBS_BATCH_RECORDS];
 	int64_t offset[OBS_BATCH_RECORDS]; /* in the stream, of the record's RDW if it has one */
-} ObsBatch;
+} ObsFrames;
 
 /* A place between two records, from which framing can go on. */
 typedef struct ObsFramePosition
@@ -151,7 +151,7 @@ extern const uint8_t *obs_framer_peek(ObsFramer *framer, size_t *length, bool *a
  * then at framer->position. Without "may_read", a count of 0 may also mean that the buffer is used
  * up.
  */
-extern ObsFrameStatus obs_framer_next(ObsFramer *framer, ObsBatch *batch, bool may_read);
+extern ObsFrameStatus obs_framer_next(ObsFramer *framer, ObsFrames *batch, bool may_read);
 
 /* For a stream that can seek: goes on from "position", and ends at the offset "stop". */
 extern void obs_framer_seek(ObsFramer *framer, const ObsFramePosition *position, int64_t stop);

@@ -36,7 +36,7 @@ struct ObsReader
 
 	MemoryContext context;
 	const ObsLayout *layout;
-	ObsRecords *records;
+	ObsScanner *records;
 	const ObsField **fields; /* of the columns */
 	int nneeded;
 	int ncolumns;
@@ -58,7 +58,7 @@ add_field(ObsReader *reader, const ObsField *field)
 }
 
 ObsReader *
-obs_reader_create(const ObsLayout *layout, ObsRecords *records, const Bitmapset *needed)
+obs_reader_create(const ObsLayout *layout, ObsScanner *records, const Bitmapset *needed)
 {
 	ObsReader *reader = palloc0(sizeof(ObsReader));
 
@@ -133,7 +133,7 @@ note_matches(ObsReader *reader)
 static bool
 select_next_batch(ObsReader *reader)
 {
-	const ObsRecordBatch *batch = obs_records_next_batch(reader->records);
+	const ObsRecordBatch *batch = obs_scanner_next_batch(reader->records);
 	ObsSelection *selection = reader->selection;
 
 	if (batch == NULL)
@@ -145,7 +145,7 @@ select_next_batch(ObsReader *reader)
 
 	obs_selection_start(selection, batch);
 	note_matches(reader);
-	obs_tests_apply(reader->tests, selection);
+	obs_filters_apply(reader->tests, selection);
 	MemoryContextSwitchTo(caller);
 
 	pg_atomic_fetch_add_u64(&reader->counts->read, batch->frames.count);
@@ -166,7 +166,7 @@ decode_next_slice(ObsReader *reader)
 	while (reader->decoded == selection->count)
 		if (!select_next_batch(reader))
 		{
-			reader->finished_pass |= !obs_records_are_restricted(reader->records);
+			reader->finished_pass |= !obs_scanner_is_restricted(reader->records);
 			end_pass(reader);
 			return false;
 		}
@@ -347,7 +347,7 @@ obs_reader_rewind(ObsReader *reader)
 	if (reader->counts == &reader->own_counts)
 		obs_counts_next_pass(reader->counts);
 	end_pass(reader);
-	obs_records_rewind(reader->records);
+	obs_scanner_rewind(reader->records);
 }
 
 void
@@ -356,7 +356,7 @@ obs_reader_share(ObsReader *reader, ObsShare *share)
 	if (share == NULL)
 		obs_counts_init(&reader->own_counts, reader->counts);
 	reader->counts = share ? &share->counts : &reader->own_counts;
-	obs_records_share(reader->records, share);
+	obs_scanner_share(reader->records, share);
 }
 
 ObsCounts *
@@ -389,7 +389,7 @@ obs_reader_end(ObsReader *reader)
 	unsigned long long count = Max(reader->most_rejected, rejected_in_this_pass(reader));
 
 	end_pass(reader);
-	obs_records_close(reader->records);
+	obs_scanner_close(reader->records);
 	if (layout->options.log_verbosity == OBS_LOG_SILENT)
 		return;
 	mention_no_match(reader);

@@ -17,7 +17,7 @@ typedef struct ObsReader ObsReader;
  * the same. A field's value goes to place field->column of the row, so COPY may change that, and
  * the field's type, first. The reader lives in the current memory context.
  */
-extern ObsReader *obs_reader_create(const ObsLayout *layout, ObsRecords *records,
+extern ObsReader *obs_reader_create(const ObsLayout *layout, ObsScanner *records,
 									const Bitmapset *needed);
 
 /*
@@ -39,7 +39,7 @@ extern void obs_reader_reject_record(ObsReader *reader, const ObsRecord *record,
 /* Where the last row came from. Only its number, offset and file_name are set. */
 extern void obs_reader_position(const ObsReader *reader, ObsRecord *record);
 
-/* Discards records that are sure to fail one of these ObsTests. Only under on_error 'stop'. */
+/* Discards records that are sure to fail one of these ObsFilters. Only under on_error 'stop'. */
 extern void obs_reader_filter(ObsReader *reader, List *tests);
 
 /* Begins another pass. A share is rewound apart from this, while no other process is reading. */

@@ -83,7 +83,7 @@ void
 obs_selection_start(ObsSelection *selection, const ObsRecordBatch *batch)
 {
 	const ObsLayout *layout = selection->layout;
-	const ObsBatch *frames = &batch->frames;
+	const ObsFrames *frames = &batch->frames;
 	uint8 keep[OBS_BATCH_RECORDS];
 
 	selection->batch = batch;
@@ -145,7 +145,7 @@ obs_selection_keep(ObsSelection *selection, uint8 keep[OBS_BATCH_RECORDS])
 const uint8 *const *
 obs_selection_records(ObsSelection *selection, const ObsField *field, int first, int count)
 {
-	const ObsBatch *frames = &selection->batch->frames;
+	const ObsFrames *frames = &selection->batch->frames;
 
 	if (field->end <= frames->min_length)
 		return selection->records + first;

@@ -116,7 +116,7 @@ require_loadable(Relation rel)
 		PreventCommandIfReadOnly("COPY FROM");
 }
 
-static ObsRecords *
+static ObsScanner *
 open_source(const ObsLayout *layout, const CopyStmt *stmt)
 {
 	if (stmt->filename == NULL || stmt->is_program)
@@ -124,7 +124,7 @@ open_source(const ObsLayout *layout, const CopyStmt *stmt)
 		pgstat_progress_update_param(PROGRESS_COPY_TYPE, stmt->is_program
 															 ? PROGRESS_COPY_TYPE_PROGRAM
 															 : PROGRESS_COPY_TYPE_PIPE);
-		return obs_records_from_stream(layout, obs_copy_stream_read,
+		return obs_scanner_from_stream(layout, obs_copy_stream_read,
 									   obs_copy_stream_open(stmt->filename, true), NULL);
 	}
 
@@ -136,7 +136,7 @@ open_source(const ObsLayout *layout, const CopyStmt *stmt)
 	pgstat_progress_update_param(PROGRESS_COPY_TYPE, PROGRESS_COPY_TYPE_FILE);
 	if (obs_compression_resolve(layout->options.compression, file->name) == OBS_COMPRESSION_NONE)
 		pgstat_progress_update_param(PROGRESS_COPY_BYTES_TOTAL, obs_file_size(file));
-	return obs_records_from_files(layout, list_make1(file));
+	return obs_scanner_from_files(layout, list_make1(file));
 }
 
 uint64

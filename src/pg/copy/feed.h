@@ -16,7 +16,7 @@ typedef struct ObsFeed
 		*fields; /* ObsFields of the layout, each with the type of the table's column of its name */
 
 	/* Called once core has accepted the statement. */
-	ObsRecords *(*open)(const ObsLayout *layout, const CopyStmt *stmt);
+	ObsScanner *(*open)(const ObsLayout *layout, const CopyStmt *stmt);
 	const CopyStmt *stmt;
 } ObsFeed;
 

@@ -40,14 +40,14 @@ obs_float_key(double number)
 }
 
 void
-obs_test_init(ObsTest *test, const ObsField *field)
+obs_filter_init(ObsFilter *filter, const ObsField *field)
 {
-	memset(test, 0, sizeof(*test));
-	test->field = field;
-	test->low = PG_INT64_MIN;
-	test->high = PG_INT64_MAX;
+	memset(filter, 0, sizeof(*filter));
+	filter->field = field;
+	filter->low = PG_INT64_MIN;
+	filter->high = PG_INT64_MAX;
 	if (field->type.class != OBS_TYPE_TEXT)
-		test->loader = obs_int_loader_create(field);
+		filter->loader = obs_int_loader_create(field);
 }
 
 static bool
@@ -85,26 +85,26 @@ decode_slowly(const ObsField *field, const ObsSelection *selection, int position
 }
 
 static bool
-is_listed(const ObsTest *test, int64 key)
+is_listed(const ObsFilter *filter, int64 key)
 {
-	const int64 *keys = test->keys;
+	const int64 *keys = filter->keys;
 
-	for (int count = test->nkeys; count > 1; count -= count / 2)
+	for (int count = filter->nkeys; count > 1; count -= count / 2)
 		keys += keys[count / 2] <= key ? count / 2 : 0;
 	return *keys == key;
 }
 
 static void
-test_keys(const ObsTest *test, ObsSelection *selection, uint8 *keep)
+test_keys(const ObsFilter *filter, ObsSelection *selection, uint8 *keep)
 {
-	const ObsField *field = test->field;
+	const ObsField *field = filter->field;
 	int count = selection->count;
 	int64 keys[OBS_BATCH_RECORDS];
 	uint8 cells[OBS_BATCH_RECORDS];
 	Datum datum;
 
-	if (test->loader)
-		obs_load_ints(test->loader, selection, 0, count, keys, cells);
+	if (filter->loader)
+		obs_load_ints(filter->loader, selection, 0, count, keys, cells);
 	else if (field->origin == OBS_FROM_RECORD_NUMBER && field->type.class == OBS_TYPE_INTEGER)
 		obs_load_record_numbers(field, selection, 0, count, keys, cells);
 	else
@@ -113,7 +113,7 @@ test_keys(const ObsTest *test, ObsSelection *selection, uint8 *keep)
 		memset(cells, OBS_CELL_UNSURE, sizeof(cells));
 	}
 
-	const ObsTest self = *test;
+	const ObsFilter self = *filter;
 
 	for (int i = 0; i < count; i++)
 	{
@@ -135,14 +135,14 @@ test_keys(const ObsTest *test, ObsSelection *selection, uint8 *keep)
 
 /* First by a look at a few bytes, which is all that most records need. */
 static void
-screen_text(const ObsTest *test, ObsSelection *selection, uint8 *keep)
+screen_text(const ObsFilter *filter, ObsSelection *selection, uint8 *keep)
 {
-	const ObsField *field = test->field;
+	const ObsField *field = filter->field;
 	int count = selection->count;
 	uint8 cells[OBS_BATCH_RECORDS] = {OBS_CELL_VALUE};
 
-	obs_text_test_screen(test->text, obs_selection_records(selection, field, 0, count), count,
-						 keep);
+	obs_text_filter_screen(filter->text, obs_selection_records(selection, field, 0, count), count,
+						   keep);
 	if (selection->all_plain && field->end <= selection->batch->frames.min_length)
 		return;
 	obs_selection_correct(selection, field, 0, count, cells);
@@ -151,9 +151,9 @@ screen_text(const ObsTest *test, ObsSelection *selection, uint8 *keep)
 }
 
 static void
-test_text(const ObsTest *test, ObsSelection *selection, uint8 *keep)
+test_text(const ObsFilter *filter, ObsSelection *selection, uint8 *keep)
 {
-	const ObsField *field = test->field;
+	const ObsField *field = filter->field;
 	uint8 cells[OBS_BATCH_RECORDS];
 	bool simple = obs_field_is_simple(field) && field->syntax->family == OBS_FAMILY_TEXT;
 	Datum datum;
@@ -166,67 +166,67 @@ test_text(const ObsTest *test, ObsSelection *selection, uint8 *keep)
 	{
 		if (cells[i] == OBS_CELL_VALUE)
 		{
-			keep[i] = obs_text_test_bytes(test->text, selection->records[i] + field->offset);
+			keep[i] = obs_text_filter_bytes(filter->text, selection->records[i] + field->offset);
 			continue;
 		}
 
 		uint8 cell = decode_slowly(field, selection, i, &datum);
 
-		keep[i] = cell == OBS_CELL_VALUE ? obs_text_test_datum(test->text, datum)
+		keep[i] = cell == OBS_CELL_VALUE ? obs_text_filter_datum(filter->text, datum)
 										 : cell == OBS_CELL_UNSURE;
 	}
 }
 
 static void
-apply_test(const ObsTest *test, ObsSelection *selection)
+apply_test(const ObsFilter *filter, ObsSelection *selection)
 {
 	uint8 keep[OBS_BATCH_RECORDS];
 
-	if (test->text && test->text->positions > 0)
+	if (filter->text && filter->text->positions > 0)
 	{
-		screen_text(test, selection, keep);
+		screen_text(filter, selection, keep);
 		obs_selection_keep(selection, keep);
-		if (test->text->positions == test->field->length)
+		if (filter->text->positions == filter->field->length)
 			return;
 	}
-	if (test->text)
-		test_text(test, selection, keep);
+	if (filter->text)
+		test_text(filter, selection, keep);
 	else
-		test_keys(test, selection, keep);
+		test_keys(filter, selection, keep);
 	obs_selection_keep(selection, keep);
 }
 
 /* Records discarded for the time taken. The costs are rough: only their order matters much. */
 static double
-merit(const ObsTest *test)
+merit(const ObsFilter *filter)
 {
-	double cost = test->loader ? 4 : 50;
+	double cost = filter->loader ? 4 : 50;
 
-	if (test->text && test->text->positions > 0)
-		cost = test->text->positions;
-	return (test->discarded + 1.0) / (test->seen + 1.0) / cost;
+	if (filter->text && filter->text->positions > 0)
+		cost = filter->text->positions;
+	return (filter->discarded + 1.0) / (filter->seen + 1.0) / cost;
 }
 
 void
-obs_tests_apply(List *tests, ObsSelection *selection)
+obs_filters_apply(List *filters, ObsSelection *selection)
 {
-	for (int i = 0; i < list_length(tests) && selection->count > 0; i++)
+	for (int i = 0; i < list_length(filters) && selection->count > 0; i++)
 	{
-		ObsTest *test = list_nth(tests, i);
+		ObsFilter *filter = list_nth(filters, i);
 		int before = selection->count;
 
-		apply_test(test, selection);
-		test->seen += before;
-		test->discarded += before - selection->count;
-		if (test->seen > REMEMBERED_RECORDS)
+		apply_test(filter, selection);
+		filter->seen += before;
+		filter->discarded += before - selection->count;
+		if (filter->seen > REMEMBERED_RECORDS)
 		{
-			test->seen /= 2;
-			test->discarded /= 2;
+			filter->seen /= 2;
+			filter->discarded /= 2;
 		}
-		if (i > 0 && merit(test) > merit(list_nth(tests, i - 1)))
+		if (i > 0 && merit(filter) > merit(list_nth(filters, i - 1)))
 		{
-			lfirst(list_nth_cell(tests, i)) = list_nth(tests, i - 1);
-			lfirst(list_nth_cell(tests, i - 1)) = test;
+			lfirst(list_nth_cell(filters, i)) = list_nth(filters, i - 1);
+			lfirst(list_nth_cell(filters, i - 1)) = filter;
 		}
 	}
 }

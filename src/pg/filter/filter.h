@@ -11,14 +11,14 @@
 #include "pg/batch/selection.h"
 #include "pg/filter/text_filter.h"
 
-typedef struct ObsTest
+typedef struct ObsFilter
 {
 	const ObsField *field;
 	struct ObsIntLoader *loader;
 	bool keep_null;
 
 	/* For text */
-	ObsTextTest *text;
+	ObsTextFilter *text;
 
 	/* For the rest: the keys that pass, or with "negated" those that fail */
 	int64 low;
@@ -30,7 +30,7 @@ typedef struct ObsTest
 	/* How many records it has seen of late, and discarded */
 	uint32 seen;
 	uint32 discarded;
-} ObsTest;
+} ObsFilter;
 
 /*
  * Numbers, dates, times and booleans are compared as keys: integers in the order of the values. A
@@ -40,12 +40,12 @@ extern int obs_key_scale(const ObsField *field);
 extern int64 obs_float_key(double number);
 
 /* Chooses how to get the field's keys. Every key passes, until the caller says otherwise. */
-extern void obs_test_init(ObsTest *test, const ObsField *field);
+extern void obs_filter_init(ObsFilter *filter, const ObsField *field);
 
 /*
- * Applies ObsTests, and moves those that discard most for their cost to the front of the list. May
- * leave garbage in the current memory context.
+ * Applies ObsFilters, and moves those that discard most for their cost to the front of the list.
+ * May leave garbage in the current memory context.
  */
-extern void obs_tests_apply(List *tests, ObsSelection *selection);
+extern void obs_filters_apply(List *filters, ObsSelection *selection);
 
 #endif

@@ -101,38 +101,38 @@ standing_of(const ObsField *field, Oid type, Datum value, int64 *key)
 }
 
 static void
-empty_range(ObsTest *test)
+empty_range(ObsFilter *filter)
 {
-	test->low = 1;
-	test->high = 0;
+	filter->low = 1;
+	filter->high = 0;
 }
 
 static void
-set_comparison(ObsTest *test, int strategy, Standing standing, int64 key)
+set_comparison(ObsFilter *filter, int strategy, Standing standing, int64 key)
 {
 	bool less = strategy == BTLessStrategyNumber || strategy == BTLessEqualStrategyNumber;
 
 	if (strategy == BTEqualStrategyNumber || strategy == OBS_NOT_EQUAL)
 	{
-		test->negated = strategy == OBS_NOT_EQUAL;
-		test->low = test->high = key;
+		filter->negated = strategy == OBS_NOT_EQUAL;
+		filter->low = filter->high = key;
 		if (standing != AT_KEY)
-			empty_range(test);
+			empty_range(filter);
 	}
 	else if (standing == BELOW_ALL || standing == ABOVE_ALL)
 	{
 		if (less == (standing == BELOW_ALL))
-			empty_range(test);
+			empty_range(filter);
 	}
 	else if (less)
 	{
 		if (pg_sub_s64_overflow(key, standing == AT_KEY && strategy == BTLessStrategyNumber,
-								&test->high))
-			empty_range(test);
+								&filter->high))
+			empty_range(filter);
 	}
 	else if (pg_add_s64_overflow(key, standing == PAST_KEY || strategy == BTGreaterStrategyNumber,
-								 &test->low))
-		empty_range(test);
+								 &filter->low))
+		empty_range(filter);
 }
 
 static int
@@ -145,30 +145,31 @@ compare_keys(const void *left, const void *right)
 }
 
 static void
-set_key_list(ObsTest *test, const ObsClause *clause, const Datum *values, int count)
+set_key_list(ObsFilter *filter, const ObsClause *clause, const Datum *values, int count)
 {
 	int64 *keys = palloc((count + 1) * sizeof(int64));
 
 	for (int i = 0; i < count; i++)
-		if (standing_of(test->field, clause->operand_type, values[i], &keys[test->nkeys]) == AT_KEY)
-			test->nkeys++;
-	qsort(keys, test->nkeys, sizeof(int64), compare_keys);
+		if (standing_of(filter->field, clause->operand_type, values[i], &keys[filter->nkeys]) ==
+			AT_KEY)
+			filter->nkeys++;
+	qsort(keys, filter->nkeys, sizeof(int64), compare_keys);
 
-	test->keys = keys;
-	test->negated = clause->strategy == OBS_NOT_EQUAL;
+	filter->keys = keys;
+	filter->negated = clause->strategy == OBS_NOT_EQUAL;
 
 	/* NULL <> ALL of an empty array is true. */
-	test->keep_null = test->negated && count == 0;
-	empty_range(test);
-	if (test->nkeys > 0)
+	filter->keep_null = filter->negated && count == 0;
+	empty_range(filter);
+	if (filter->nkeys > 0)
 	{
-		test->low = keys[0];
-		test->high = keys[test->nkeys - 1];
+		filter->low = keys[0];
+		filter->high = keys[filter->nkeys - 1];
 	}
 }
 
 static void
-set_list(ObsTest *test, const ObsClause *clause, ArrayType *array)
+set_list(ObsFilter *filter, const ObsClause *clause, ArrayType *array)
 {
 	Datum *values;
 	bool *nulls;
@@ -184,14 +185,14 @@ set_list(ObsTest *test, const ObsClause *clause, ArrayType *array)
 		if (!nulls[i])
 			values[count++] = values[i];
 
-	if (test->field->type.class == OBS_TYPE_TEXT)
-		test->text = obs_text_test_create(test->field, values, count, false);
+	if (filter->field->type.class == OBS_TYPE_TEXT)
+		filter->text = obs_text_filter_create(filter->field, values, count, false);
 	else
-		set_key_list(test, clause, values, count);
+		set_key_list(filter, clause, values, count);
 }
 
 static void
-set_text(ObsTest *test, const ObsClause *clause, Datum operand)
+set_text(ObsFilter *filter, const ObsClause *clause, Datum operand)
 {
 	if (clause->kind == OBS_CLAUSE_LIKE)
 	{
@@ -200,41 +201,42 @@ set_text(ObsTest *test, const ObsClause *clause, Datum operand)
 		operand =
 			PointerGetDatum(cstring_to_text_with_len(pattern, (int) strcspn(pattern, "%_\\")));
 	}
-	test->text = obs_text_test_create(test->field, &operand, 1, clause->kind != OBS_CLAUSE_COMPARE);
+	filter->text =
+		obs_text_filter_create(filter->field, &operand, 1, clause->kind != OBS_CLAUSE_COMPARE);
 }
 
 static void
-set_states(ObsTest *test, int states)
+set_states(ObsFilter *filter, int states)
 {
-	test->keep_null = states & OBS_PASS_NULL;
-	test->negated = states & OBS_PASS_TRUE;
-	test->low = test->high = 0;
-	if (test->negated == ((states & OBS_PASS_FALSE) != 0))
-		empty_range(test);
+	filter->keep_null = states & OBS_PASS_NULL;
+	filter->negated = states & OBS_PASS_TRUE;
+	filter->low = filter->high = 0;
+	if (filter->negated == ((states & OBS_PASS_FALSE) != 0))
+		empty_range(filter);
 }
 
-ObsTest *
-obs_clause_test(const ObsClause *clause, Datum operand, bool isnull)
+ObsFilter *
+obs_clause_filter(const ObsClause *clause, Datum operand, bool isnull)
 {
-	ObsTest *test = palloc(sizeof(ObsTest));
+	ObsFilter *filter = palloc(sizeof(ObsFilter));
 	bool is_text = clause->field->type.class == OBS_TYPE_TEXT;
 	int64 key;
 
-	obs_test_init(test, clause->field);
+	obs_filter_init(filter, clause->field);
 	if (clause->kind == OBS_CLAUSE_STATE)
-		set_states(test, clause->states);
+		set_states(filter, clause->states);
 	else if (isnull)
-		empty_range(test);
+		empty_range(filter);
 	else if (clause->kind == OBS_CLAUSE_IN)
-		set_list(test, clause, DatumGetArrayTypeP(operand));
+		set_list(filter, clause, DatumGetArrayTypeP(operand));
 	else if (is_text)
-		set_text(test, clause, operand);
+		set_text(filter, clause, operand);
 	else
 	{
-		Standing standing = standing_of(test->field, clause->operand_type, operand, &key);
+		Standing standing = standing_of(filter->field, clause->operand_type, operand, &key);
 
 		if (standing != NOT_KNOWN)
-			set_comparison(test, clause->strategy, standing, key);
+			set_comparison(filter, clause->strategy, standing, key);
 	}
-	return test;
+	return filter;
 }

@@ -9,6 +9,6 @@
 #include "pg/filter/filter.h"
 
 /* For any kind of clause but OBS_CLAUSE_FILE_NAME. The test may point into the operand. */
-extern ObsTest *obs_clause_test(const ObsClause *clause, Datum operand, bool isnull);
+extern ObsFilter *obs_clause_filter(const ObsClause *clause, Datum operand, bool isnull);
 
 #endif

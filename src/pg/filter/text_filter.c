@@ -48,9 +48,9 @@ compare_strings(const void *left, const void *right)
  * byte pass; so we must stop where one of those may have put later characters out of step.
  */
 static int
-screened_positions(const ObsTextTest *test)
+screened_positions(const ObsTextFilter *filter)
 {
-	const ObsField *field = test->field;
+	const ObsField *field = filter->field;
 
 	if (!obs_field_is_simple(field) || field->syntax->family != OBS_FAMILY_TEXT ||
 		field->charset->unit != 1)
@@ -61,12 +61,12 @@ screened_positions(const ObsTextTest *test)
 						? Min(field->length - prefix, SCREENED_BYTES)
 						: 1;
 
-	for (int i = 0; i < test->count; i++)
+	for (int i = 0; i < filter->count; i++)
 	{
-		const ObsString *string = &test->strings[i];
+		const ObsString *string = &filter->strings[i];
 
 		/* What follows a prefix is anything, and what follows counted text is junk. */
-		if (test->prefix || prefix > 0)
+		if (filter->prefix || prefix > 0)
 			positions = Min(positions, string->length);
 		for (int k = 0; k < Min(positions, string->length); k++)
 			if (IS_HIGHBIT_SET(string->text[k]))
@@ -75,70 +75,72 @@ screened_positions(const ObsTextTest *test)
 	return positions;
 }
 
-ObsTextTest *
-obs_text_test_create(const ObsField *field, const Datum *strings, int count, bool prefix)
+ObsTextFilter *
+obs_text_filter_create(const ObsField *field, const Datum *strings, int count, bool prefix)
 {
-	ObsTextTest *test = palloc0(sizeof(ObsTextTest));
+	ObsTextFilter *filter = palloc0(sizeof(ObsTextFilter));
 	uint8 by_character[256] = {0};
 
-	test->field = field;
-	test->prefix = prefix;
-	test->count = count;
-	test->strings = palloc(count * sizeof(ObsString));
+	filter->field = field;
+	filter->prefix = prefix;
+	filter->count = count;
+	filter->strings = palloc(count * sizeof(ObsString));
 	for (int i = 0; i < count; i++)
-		test->strings[i] = datum_string(strings[i]);
-	qsort(test->strings, count, sizeof(ObsString), compare_strings);
+		filter->strings[i] = datum_string(strings[i]);
+	qsort(filter->strings, count, sizeof(ObsString), compare_strings);
 
-	test->positions = screened_positions(test);
+	filter->positions = screened_positions(filter);
 	for (int i = 0; i < count; i++)
-		for (int k = 0; k < test->positions; k++)
-			by_character[k < test->strings[i].length ? (uint8) test->strings[i].text[k] : ' '] |=
-				1 << k;
+		for (int k = 0; k < filter->positions; k++)
+			by_character[k < filter->strings[i].length ? (uint8) filter->strings[i].text[k]
+													   : ' '] |= 1 << k;
 	by_character[0] = 0xFF;
-	for (int byte = 0; byte < 256 && test->positions > 0; byte++)
-		test->allowed[byte] = by_character[field->charset->ascii[byte]];
-	return test;
+	for (int byte = 0; byte < 256 && filter->positions > 0; byte++)
+		filter->allowed[byte] = by_character[field->charset->ascii[byte]];
+	return filter;
 }
 
 void
-obs_text_test_screen(const ObsTextTest *test, const uint8 *const *records, int count, uint8 *keep)
+obs_text_filter_screen(const ObsTextFilter *filter, const uint8 *const *records, int count,
+					   uint8 *keep)
 {
-	int start = test->field->offset + obs_syntax_prefix(test->field->syntax);
+	int start = filter->field->offset + obs_syntax_prefix(filter->field->syntax);
 
 #pragma GCC unroll 4
 	for (int i = 0; i < count; i++)
-		keep[i] = test->allowed[records[i][start]] & 1;
-	for (int k = 1; k < test->positions; k++)
+		keep[i] = filter->allowed[records[i][start]] & 1;
+	for (int k = 1; k < filter->positions; k++)
 		for (int i = 0; i < count; i++)
-			keep[i] &= test->allowed[records[i][start + k]] >> k;
+			keep[i] &= filter->allowed[records[i][start + k]] >> k;
 }
 
 static bool
-passes(const ObsTextTest *test, ObsString value)
+passes(const ObsTextFilter *filter, ObsString value)
 {
-	if (test->prefix)
-		value.length = Min(value.length, test->strings[0].length);
-	return bsearch(&value, test->strings, test->count, sizeof(ObsString), compare_strings) != NULL;
+	if (filter->prefix)
+		value.length = Min(value.length, filter->strings[0].length);
+	return bsearch(&value, filter->strings, filter->count, sizeof(ObsString), compare_strings) !=
+		   NULL;
 }
 
 bool
-obs_text_test_bytes(const ObsTextTest *test, const uint8 *bytes)
+obs_text_filter_bytes(const ObsTextFilter *filter, const uint8 *bytes)
 {
-	const ObsField *field = test->field;
+	const ObsField *field = filter->field;
 	char *text;
 	int length;
 
 	if (obs_field_text(field, bytes, &text, &length) != OBS_OK)
 		return true;
 
-	bool result = passes(test, without_blanks(text, length));
+	bool result = passes(filter, without_blanks(text, length));
 
 	pfree(text);
 	return result;
 }
 
 bool
-obs_text_test_datum(const ObsTextTest *test, Datum value)
+obs_text_filter_datum(const ObsTextFilter *filter, Datum value)
 {
-	return passes(test, datum_string(value));
+	return passes(filter, datum_string(value));
 }

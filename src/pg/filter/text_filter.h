@@ -10,7 +10,7 @@
 
 #include "pg/layout/field.h"
 
-typedef struct ObsTextTest
+typedef struct ObsTextFilter
 {
 	const ObsField *field;
 	bool prefix;
@@ -20,18 +20,18 @@ typedef struct ObsTextTest
 	/* For each byte, a bit for each of the first places at which it may stand */
 	int positions;
 	uint8 allowed[256];
-} ObsTextTest;
+} ObsTextFilter;
 
 /* "strings" are text Datums. A prefix comes alone. */
-extern ObsTextTest *obs_text_test_create(const ObsField *field, const Datum *strings, int count,
-										 bool prefix);
+extern ObsTextFilter *obs_text_filter_create(const ObsField *field, const Datum *strings, int count,
+											 bool prefix);
 
-/* Sets "keep" to 0 for records whose first test->positions bytes rule them out, else to 1. */
-extern void obs_text_test_screen(const ObsTextTest *test, const uint8 *const *records, int count,
-								 uint8 *keep);
+/* Sets "keep" to 0 for records whose first filter->positions bytes rule them out, else to 1. */
+extern void obs_text_filter_screen(const ObsTextFilter *filter, const uint8 *const *records,
+								   int count, uint8 *keep);
 
 /* These are false if the field's bytes, or its value, are sure to fail. */
-extern bool obs_text_test_bytes(const ObsTextTest *test, const uint8 *bytes);
-extern bool obs_text_test_datum(const ObsTextTest *test, Datum value);
+extern bool obs_text_filter_bytes(const ObsTextFilter *filter, const uint8 *bytes);
+extern bool obs_text_filter_datum(const ObsTextFilter *filter, Datum value);
 
 #endif

@@ -119,7 +119,7 @@ obs_layout(PG_FUNCTION_ARGS)
 typedef struct Check
 {
 	const ObsLayout *layout;
-	ObsRecords *records;
+	ObsScanner *records;
 	MemoryContext record_context;
 	ObsRecord record;
 	int next_field; /* of the record; nfields when it is finished */
@@ -158,7 +158,7 @@ find_problem(Check *check, ObsProblem *problem)
 				return true;
 		}
 		MemoryContextReset(check->record_context);
-		if (!obs_records_next(check->records, &check->record))
+		if (!obs_scanner_next(check->records, &check->record))
 			return false;
 		if (!obs_record_check(layout, &check->record, true, problem))
 			return true;
@@ -176,7 +176,7 @@ begin_check(FunctionCallInfo fcinfo)
 	(void) get_call_result_type(fcinfo, NULL, &call->tuple_desc);
 	BlessTupleDesc(call->tuple_desc);
 	check->layout = open_tolerant_layout(PG_GETARG_OID(0));
-	check->records = obs_records_from_files(check->layout, obs_layout_files(check->layout));
+	check->records = obs_scanner_from_files(check->layout, obs_layout_files(check->layout));
 	check->record_context =
 		AllocSetContextCreate(CurrentMemoryContext, "obs_check", ALLOCSET_DEFAULT_SIZES);
 	check->next_field = check->layout->nfields;
@@ -267,13 +267,13 @@ obs_inspect(PG_FUNCTION_ARGS)
 	int64 number = PG_GETARG_INT64(1);
 	const char *name = PG_NARGS() > 2 ? text_to_cstring(PG_GETARG_TEXT_PP(2)) : NULL;
 	ReturnSetInfo *result = obs_result_begin(fcinfo);
-	ObsRecords *records = obs_records_from_files(layout, choose_file(layout, name));
+	ObsScanner *records = obs_scanner_from_files(layout, choose_file(layout, name));
 	const ObsRecordBatch *batch;
 	ObsRecord record;
 
-	obs_records_restrict(records, number, number, NULL);
+	obs_scanner_restrict(records, number, number, NULL);
 	do
-		batch = obs_records_next_batch(records);
+		batch = obs_scanner_next_batch(records);
 	while (batch && batch->frames.first_number + batch->frames.count <= number);
 
 	if (batch)
@@ -283,6 +283,6 @@ obs_inspect(PG_FUNCTION_ARGS)
 	else
 		ereport(NOTICE, (errmsg("no record number %lld is a row of \"%s\"", (long long) number,
 								layout->name)));
-	obs_records_close(records);
+	obs_scanner_close(records);
 	return (Datum) 0;
 }

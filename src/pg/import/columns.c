@@ -18,26 +18,27 @@
 #include "pg/import/definition.h"
 #include "pg/value/charset.h"
 
-static ObsDraftColumn *
-add_column(ObsDraft *draft, const ObsImportField *field, const char *type, const char *comment)
+static ObsDefinitionColumn *
+add_column(ObsDefinition *definition, const ObsImportField *field, const char *type,
+		   const char *comment)
 {
-	ObsDraftColumn *column = palloc0(sizeof(ObsDraftColumn));
+	ObsDefinitionColumn *column = palloc0(sizeof(ObsDefinitionColumn));
 
-	*column = (ObsDraftColumn){.field = field, .type = type, .comment = comment};
-	draft->columns = lappend(draft->columns, column);
+	*column = (ObsDefinitionColumn){.field = field, .type = type, .comment = comment};
+	definition->columns = lappend(definition->columns, column);
 	return column;
 }
 
 static void
-add_source(ObsDraft *draft, const char *source, const char *type, const char *comment)
+add_source(ObsDefinition *definition, const char *source, const char *type, const char *comment)
 {
-	add_column(draft, NULL, type, comment)->source = source;
+	add_column(definition, NULL, type, comment)->source = source;
 }
 
 static void
-add_header_columns(ObsDraft *draft)
+add_header_columns(ObsDefinition *definition)
 {
-	const ObsOptions *options = &draft->request->options;
+	const ObsOptions *options = &definition->request->options;
 	int type = options->outfilfmt;
 	bool dates_unknown = type <= 2 && options->job_date_format == OBS_UNSET;
 	ObsHeaderField header;
@@ -51,14 +52,15 @@ add_header_columns(ObsDraft *draft)
 		if (dates_unknown && header.kind == OBS_HEADER_DATE)
 			header.sql_type = "text";
 		if (!dates_unknown || header.kind != OBS_HEADER_TIMESTAMP)
-			add_source(draft, header.name, header.sql_type, header.description);
+			add_source(definition, header.name, header.sql_type, header.description);
 	}
 	if (type > 2)
-		add_source(draft, "jonvi", "text", "Null indicators");
-	add_source(draft, "joesd", "bytea", "Data of the entry");
-	add_source(draft, "entry_description", "text", "What the code and type mean");
+		add_source(definition, "jonvi", "text", "Null indicators");
+	add_source(definition, "joesd", "bytea", "Data of the entry");
+	add_source(definition, "entry_description", "text", "What the code and type mean");
 	if (type > 2)
-		add_source(draft, "omitted_columns", "text[]", "Columns that a minimized image left out");
+		add_source(definition, "omitted_columns", "text[]",
+				   "Columns that a minimized image left out");
 }
 
 /* The smallest type for so many digits. Negative decimals are zeros that are not stored. */
@@ -86,9 +88,9 @@ binary_type(const ObsImportField *field)
 }
 
 bool
-obs_draft_has_ieee_floats(const ObsDraft *draft)
+obs_definition_has_ieee_floats(const ObsDefinition *definition)
 {
-	const ObsOptions *options = &draft->request->options;
+	const ObsOptions *options = &definition->request->options;
 
 	return options->ieee_floats == OBS_UNSET ? options->format == OBS_FORMAT_JOURNAL
 											 : options->ieee_floats;
@@ -99,15 +101,16 @@ obs_draft_has_ieee_floats(const ObsDraft *draft)
  * digits of double precision.
  */
 static const char *
-float_type(const ObsDraft *draft, const ObsImportField *field)
+float_type(const ObsDefinition *definition, const ObsImportField *field)
 {
 	if (field->length > 8)
 		return "numeric";
-	return obs_draft_has_ieee_floats(draft) && field->length == 4 ? "real" : "double precision";
+	return obs_definition_has_ieee_floats(definition) && field->length == 4 ? "real"
+																			: "double precision";
 }
 
 static const char *
-element_type(const ObsDraft *draft, const ObsImportField *field)
+element_type(const ObsDefinition *definition, const ObsImportField *field)
 {
 	switch (field->value)
 	{
@@ -116,7 +119,7 @@ element_type(const ObsDraft *draft, const ObsImportField *field)
 		case OBS_IMPORT_BINARY:
 			return binary_type(field);
 		case OBS_IMPORT_FLOAT:
-			return float_type(draft, field);
+			return float_type(definition, field);
 		case OBS_IMPORT_DECFLOAT:
 			return "numeric";
 		case OBS_IMPORT_BYTES:
@@ -136,24 +139,25 @@ element_type(const ObsDraft *draft, const ObsImportField *field)
 }
 
 static void
-add_field_column(ObsDraft *draft, const ObsImportField *field)
+add_field_column(ObsDefinition *definition, const ObsImportField *field)
 {
-	const char *type = element_type(draft, field);
+	const char *type = element_type(definition, field);
 
 	for (int i = 0; i < field->dimensions; i++)
 		type = psprintf("%s[]", type);
-	add_column(draft, field, type, field->description ? obs_draft_text(field->description) : NULL);
+	add_column(definition, field, type,
+			   field->description ? obs_definition_text(field->description) : NULL);
 }
 
 static void
-set_text(ObsDraftColumn *column, const char *option, const char *value)
+set_text(ObsDefinitionColumn *column, const char *option, const char *value)
 {
 	if (value != NULL)
 		obs_import_add_option(&column->options, option, value);
 }
 
 static void
-set_numbers(ObsDraftColumn *column, const char *option, const int *numbers, int count)
+set_numbers(ObsDefinitionColumn *column, const char *option, const int *numbers, int count)
 {
 	StringInfoData list;
 
@@ -166,33 +170,35 @@ set_numbers(ObsDraftColumn *column, const char *option, const int *numbers, int 
 }
 
 static void
-set_number(ObsDraftColumn *column, const char *option, int number)
+set_number(ObsDefinitionColumn *column, const char *option, int number)
 {
 	set_numbers(column, option, &number, 1);
 }
 
 /* Writes the field's own CCSID, if it has one, and refuses one that a scan would refuse. */
 static void
-set_ccsid(ObsDraft *draft, ObsDraftColumn *column)
+set_ccsid(ObsDefinition *definition, ObsDefinitionColumn *column)
 {
 	const ObsImportField *field = column->field;
-	int ccsid = field->double_byte ? draft->ccsid : field->ccsid;
+	int ccsid = field->double_byte ? definition->ccsid : field->ccsid;
 	bool graphic = strstr(field->syntax, "graphic") != NULL;
 	ObsCharset charset;
 
-	if (field->mixed && obs_charset_get(draft->ccsid, false, false)->kind != OBS_CHARSET_MIXED)
-		obs_draft_tell(draft, WARNING, field->line,
-					   psprintf("%s can hold double-byte text, which CCSID %d would garble. Set "
-								"the option ccsid to the file's mixed CCSID, such as 930.",
-								obs_draft_text(field->name), draft->ccsid));
+	if (field->mixed && obs_charset_get(definition->ccsid, false, false)->kind != OBS_CHARSET_MIXED)
+		obs_definition_tell(
+			definition, WARNING, field->line,
+			psprintf("%s can hold double-byte text, which CCSID %d would garble. Set "
+					 "the option ccsid to the file's mixed CCSID, such as 930.",
+					 obs_definition_text(field->name), definition->ccsid));
 	if (ccsid == 0)
 		return;
 	set_number(column, "ccsid", ccsid);
 	if (field->ccsid > PG_UINT16_MAX || !obs_charset_open(&charset, ccsid, false, graphic))
 	{
-		obs_draft_fail(draft, field->line,
-					   psprintf("%s has CCSID %d, which is not supported. Change it in the layout.",
-								obs_draft_text(field->name), ccsid));
+		obs_definition_fail(
+			definition, field->line,
+			psprintf("%s has CCSID %d, which is not supported. Change it in the layout.",
+					 obs_definition_text(field->name), ccsid));
 		return;
 	}
 
@@ -200,35 +206,36 @@ set_ccsid(ObsDraft *draft, ObsDraftColumn *column)
 
 	obs_charset_close(&charset);
 	if (field->length % unit != 0)
-		obs_draft_fail(draft, field->line,
-					   psprintf("%s has an odd length, and CCSID %d has only double-byte "
-								"characters. Change one of them in the layout.",
-								obs_draft_text(field->name), ccsid));
+		obs_definition_fail(definition, field->line,
+							psprintf("%s has an odd length, and CCSID %d has only double-byte "
+									 "characters. Change one of them in the layout.",
+									 obs_definition_text(field->name), ccsid));
 	if (graphic && unit != 2)
-		obs_draft_fail(draft, field->line,
-					   psprintf("%s is double-byte text, and CCSID %d has none. %s",
-								obs_draft_text(field->name), ccsid,
-								field->double_byte
-									? "Set the option ccsid to the file's mixed CCSID, such as 930."
-									: "Change it in the layout."));
+		obs_definition_fail(
+			definition, field->line,
+			psprintf("%s is double-byte text, and CCSID %d has none. %s",
+					 obs_definition_text(field->name), ccsid,
+					 field->double_byte
+						 ? "Set the option ccsid to the file's mixed CCSID, such as 930."
+						 : "Change it in the layout."));
 }
 
 static const char *
-column_name_of(const ObsDraft *draft, const ObsImportField *field)
+column_name_of(const ObsDefinition *definition, const ObsImportField *field)
 {
 	ListCell *cell;
 
-	foreach(cell, draft->columns)
-		if (((ObsDraftColumn *) lfirst(cell))->field == field)
-			return ((ObsDraftColumn *) lfirst(cell))->name;
+	foreach(cell, definition->columns)
+		if (((ObsDefinitionColumn *) lfirst(cell))->field == field)
+			return ((ObsDefinitionColumn *) lfirst(cell))->name;
 	elog(ERROR, "a field's count is not among its table's fields");
 }
 
 /* Would the field have more digits than it declares, if all its bytes were blanks? */
 static bool
-blanks_exceed_digits(const ObsDraft *draft, const ObsImportField *field)
+blanks_exceed_digits(const ObsDefinition *definition, const ObsImportField *field)
 {
-	const ObsCharset *charset = obs_charset_get(draft->ccsid, false, false);
+	const ObsCharset *charset = obs_charset_get(definition->ccsid, false, false);
 	double value = 0;
 
 	for (int i = 0; i < field->length; i++)
@@ -242,20 +249,21 @@ blanks_exceed_digits(const ObsDraft *draft, const ObsImportField *field)
  * the user asked that for blank decimals, and no program could have stored the number.
  */
 static const char *
-choose_blank_binary(const ObsDraft *draft, const ObsImportField *field)
+choose_blank_binary(const ObsDefinition *definition, const ObsImportField *field)
 {
 	if (field->range == OBS_IMPORT_ANY_VALUE ||
-		obs_import_is_told(draft->request, "blank_binary") || !blanks_exceed_digits(draft, field))
+		obs_import_is_told(definition->request, "blank_binary") ||
+		!blanks_exceed_digits(definition, field))
 		return NULL;
 	Assert(field->value == OBS_IMPORT_BINARY);
 	return field->range == OBS_IMPORT_DIGITS_ONLY &&
-				   draft->request->options.blank_decimal == OBS_BLANK_NULL
+				   definition->request->options.blank_decimal == OBS_BLANK_NULL
 			   ? "null"
 			   : "warn";
 }
 
 static void
-set_storage(ObsDraft *draft, ObsDraftColumn *column)
+set_storage(ObsDefinition *definition, ObsDefinitionColumn *column)
 {
 	const ObsImportField *field = column->field;
 
@@ -269,15 +277,15 @@ set_storage(ObsDraft *draft, ObsDraftColumn *column)
 	set_text(column, "datetime_format", field->datetime_format);
 	set_text(column, "null_equivalent", field->null_equivalent);
 	set_text(column, "blank_decimal", field->blank_decimal);
-	set_text(column, "blank_binary", choose_blank_binary(draft, field));
-	set_ccsid(draft, column);
+	set_text(column, "blank_binary", choose_blank_binary(definition, field));
+	set_ccsid(definition, column);
 	set_numbers(column, "occurs", field->occurs, field->dimensions);
 	set_numbers(column, "stride", field->stride, field->dimensions);
 	if (field->depending_on != NULL)
-		set_text(column, "depending_on", column_name_of(draft, field->depending_on));
+		set_text(column, "depending_on", column_name_of(definition, field->depending_on));
 	if (field->length_from != NULL)
-		set_text(column, "length_from", column_name_of(draft, field->length_from));
-	if (draft->request->options.format == OBS_FORMAT_JOURNAL && field->field_number > 0)
+		set_text(column, "length_from", column_name_of(definition, field->length_from));
+	if (definition->request->options.format == OBS_FORMAT_JOURNAL && field->field_number > 0)
 		set_number(column, "field_number", field->field_number);
 }
 
@@ -287,50 +295,51 @@ set_storage(ObsDraft *draft, ObsDraftColumn *column)
  * that a level-49 count and its text are one VARCHAR.
  */
 static void
-number_items(ObsDraft *draft)
+number_items(ObsDefinition *definition)
 {
 	int number = 0;
 	int end = 0;
 	ListCell *cell;
 
-	foreach(cell, draft->columns)
+	foreach(cell, definition->columns)
 	{
-		ObsDraftColumn *column = lfirst(cell);
+		ObsDefinitionColumn *column = lfirst(cell);
 		const ObsImportField *field = column->field;
 
 		if (field == NULL || field->syntax == NULL)
 			continue;
 		if (field->offset != end || field->dimensions > 0)
-			obs_draft_fail(
-				draft, field->line,
+			obs_definition_fail(
+				definition, field->line,
 				psprintf("%s is an array, or follows a gap or an overlap, so its null indicator is "
 						 "not known. Import the journaled file's DDS or DSPFFD.",
-						 obs_draft_text(field->name)));
+						 obs_definition_text(field->name)));
 		number += field->length_from == NULL;
 		set_number(column, "field_number", number);
 		end = field->offset + field->length;
 	}
-	obs_draft_tell(draft, WARNING, 0,
-				   "Each item is taken to be one field of the journaled file. If it is not, nulls "
-				   "go to the wrong columns: correct field_number.");
+	obs_definition_tell(
+		definition, WARNING, 0,
+		"Each item is taken to be one field of the journaled file. If it is not, nulls "
+		"go to the wrong columns: correct field_number.");
 }
 
 static bool
 is_spelt(const char *utf8, const char *name)
 {
-	return utf8 != NULL && strcmp(obs_draft_fold_name(obs_draft_text(utf8)), name) == 0;
+	return utf8 != NULL && strcmp(obs_definition_fold_name(obs_definition_text(utf8)), name) == 0;
 }
 
 /* The column that has this name in SQL, or else all those whose fields have it in the layout. */
 static List *
-find_columns(const ObsDraft *draft, const char *name)
+find_columns(const ObsDefinition *definition, const char *name)
 {
 	List *found = NIL;
 	ListCell *cell;
 
-	foreach(cell, draft->columns)
+	foreach(cell, definition->columns)
 	{
-		ObsDraftColumn *column = lfirst(cell);
+		ObsDefinitionColumn *column = lfirst(cell);
 		const ObsImportField *field = column->field;
 
 		if (strcmp(column->name, name) == 0)
@@ -342,10 +351,10 @@ find_columns(const ObsDraft *draft, const char *name)
 }
 
 static void
-add_match(ObsDraft *draft, const ObsImportMatch *match)
+add_match(ObsDefinition *definition, const ObsImportMatch *match)
 {
-	List *found = find_columns(draft, obs_draft_fold_name(match->field));
-	ObsDraftColumn *column = found != NIL ? linitial(found) : NULL;
+	List *found = find_columns(definition, obs_definition_fold_name(match->field));
+	ObsDefinitionColumn *column = found != NIL ? linitial(found) : NULL;
 	const char *why = NULL;
 
 	if (column == NULL)
@@ -359,44 +368,46 @@ add_match(ObsDraft *draft, const ObsImportMatch *match)
 	else
 		set_text(column, "match", match->values);
 	if (why != NULL)
-		obs_draft_fail(draft, 0,
-					   psprintf("The option match names %s, which %s.", match->field, why));
+		obs_definition_fail(definition, 0,
+							psprintf("The option match names %s, which %s.", match->field, why));
 }
 
 void
-obs_draft_add_columns(ObsDraft *draft)
+obs_definition_add_columns(ObsDefinition *definition)
 {
 	ListCell *cell;
 
-	if (draft->request->options.format == OBS_FORMAT_JOURNAL)
-		add_header_columns(draft);
-	for (const ObsImportField *field = draft->table->fields; field != NULL; field = field->next)
-		add_field_column(draft, field);
-	if (list_length(draft->columns) > MaxHeapAttributeNumber)
-		obs_draft_fail(draft, 0,
-					   psprintf("With the journal's header there are %d columns, and a table can "
-								"have %d. Take the statement from obs_ddl for format 'plain', and "
-								"add only the header columns that you need.",
-								list_length(draft->columns), MaxHeapAttributeNumber));
-	if (draft->problem != NULL)
+	if (definition->request->options.format == OBS_FORMAT_JOURNAL)
+		add_header_columns(definition);
+	for (const ObsImportField *field = definition->table->fields; field != NULL;
+		 field = field->next)
+		add_field_column(definition, field);
+	if (list_length(definition->columns) > MaxHeapAttributeNumber)
+		obs_definition_fail(
+			definition, 0,
+			psprintf("With the journal's header there are %d columns, and a table can "
+					 "have %d. Take the statement from obs_ddl for format 'plain', and "
+					 "add only the header columns that you need.",
+					 list_length(definition->columns), MaxHeapAttributeNumber));
+	if (definition->problem != NULL)
 		return;
 
-	obs_draft_name_columns(draft);
-	foreach(cell, draft->columns)
+	obs_definition_name_columns(definition);
+	foreach(cell, definition->columns)
 	{
-		ObsDraftColumn *column = lfirst(cell);
+		ObsDefinitionColumn *column = lfirst(cell);
 
 		if (column->field == NULL)
 			set_text(column, "source",
 					 strcmp(column->name, column->source) ? column->source : NULL);
 		else if (column->field->syntax == NULL)
-			obs_draft_set_constant(draft, column);
+			obs_definition_set_constant(definition, column);
 		else
-			set_storage(draft, column);
+			set_storage(definition, column);
 	}
-	if (draft->request->options.format == OBS_FORMAT_JOURNAL &&
-		draft->request->options.outfilfmt > 2 && !draft->request->kind->ibmi)
-		number_items(draft);
-	foreach(cell, draft->request->matches)
-		add_match(draft, lfirst(cell));
+	if (definition->request->options.format == OBS_FORMAT_JOURNAL &&
+		definition->request->options.outfilfmt > 2 && !definition->request->kind->ibmi)
+		number_items(definition);
+	foreach(cell, definition->request->matches)
+		add_match(definition, lfirst(cell));
 }

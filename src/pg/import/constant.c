@@ -49,7 +49,7 @@ is_in_range(const char *text, const char *type, int decimals)
 }
 
 static bool
-fits_type(const ObsDraftColumn *column)
+fits_type(const ObsDefinitionColumn *column)
 {
 	const ObsImportField *field = column->field;
 
@@ -61,7 +61,7 @@ fits_type(const ObsDraftColumn *column)
 }
 
 void
-obs_draft_set_constant(ObsDraft *draft, ObsDraftColumn *column)
+obs_definition_set_constant(ObsDefinition *definition, ObsDefinitionColumn *column)
 {
 	const char *utf8 = column->field->constant;
 	char *text;
@@ -69,11 +69,12 @@ obs_draft_set_constant(ObsDraft *draft, ObsDraftColumn *column)
 
 	if (obs_charset_to_server(obs_charset_get(OBS_CCSID_UTF8, false, false), (const uint8 *) utf8,
 							  (int) strlen(utf8), false, &text, &length) != OBS_OK)
-		obs_draft_fail(draft, column->field->line,
-					   "The value has a character that the database's encoding lacks.");
+		obs_definition_fail(definition, column->field->line,
+							"The value has a character that the database's encoding lacks.");
 	else if (!fits_type(column))
-		obs_draft_fail(draft, column->field->line,
-					   psprintf("The value %s is out of range for type %s.", text, column->type));
+		obs_definition_fail(
+			definition, column->field->line,
+			psprintf("The value %s is out of range for type %s.", text, column->type));
 	else
 		obs_import_add_option(&column->options, "constant", text);
 }

@@ -10,7 +10,7 @@
 
 #include "pg/import/request.h"
 
-typedef struct ObsDraftColumn
+typedef struct ObsDefinitionColumn
 {
 	const ObsImportField *field; /* NULL for a journal's header */
 	const char *source;			 /* of a header column */
@@ -18,15 +18,15 @@ typedef struct ObsDraftColumn
 	const char *type;
 	const char *comment;
 	List *options;
-} ObsDraftColumn;
+} ObsDefinitionColumn;
 
-typedef struct ObsDraftMessage
+typedef struct ObsDefinitionMessage
 {
 	int level; /* NOTICE or WARNING */
 	const char *text;
-} ObsDraftMessage;
+} ObsDefinitionMessage;
 
-typedef struct ObsDraft
+typedef struct ObsDefinition
 {
 	const ObsImportRequest *request;
 	const char *path; /* of the layout; NULL if it is no file, and then no file may be opened */
@@ -41,55 +41,55 @@ typedef struct ObsDraft
 	List *columns;
 
 	const char *problem; /* a line for the error; once it is set, the rest is of no use */
-	List *messages;		 /* of ObsDraftMessage */
-} ObsDraft;
+	List *messages;		 /* of ObsDefinitionMessage */
+} ObsDefinition;
 
 /* Names the table, which is all that LIMIT TO and EXCEPT need. */
-extern ObsDraft *obs_draft_begin(const ObsImportRequest *request, const char *path,
-								 const ObsImportTable *table);
+extern ObsDefinition *obs_definition_begin(const ObsImportRequest *request, const char *path,
+										   const ObsImportTable *table);
 
 /* Settles its options and columns, or its problem. */
-extern void obs_draft_complete(ObsDraft *draft);
+extern void obs_definition_complete(ObsDefinition *definition);
 
 /* Turns the problem of a file that is not physical into the notice that it is left out. */
-extern void obs_draft_leave_out(ObsDraft *draft);
+extern void obs_definition_leave_out(ObsDefinition *definition);
 
 /* These take sentences, and put the layout's name and the line, unless it is 0, before them. */
-extern void obs_draft_fail(ObsDraft *draft, int line, const char *text);
-extern void obs_draft_tell(ObsDraft *draft, int level, int line, const char *text);
+extern void obs_definition_fail(ObsDefinition *definition, int line, const char *text);
+extern void obs_definition_tell(ObsDefinition *definition, int level, int line, const char *text);
 
 /* A description's text in the database's encoding, with "?" for what that lacks. */
-extern char *obs_draft_text(const char *utf8);
+extern char *obs_definition_text(const char *utf8);
 
 /* The same for a file's name, whose bytes need not be text in any encoding. */
-extern const char *obs_draft_path_text(const char *path);
+extern const char *obs_definition_path_text(const char *path);
 
 /* import_columns.c */
-extern void obs_draft_add_columns(ObsDraft *draft);
+extern void obs_definition_add_columns(ObsDefinition *definition);
 
 /* True if the import reads its floats as IEEE ones, not hexadecimal. */
-extern bool obs_draft_has_ieee_floats(const ObsDraft *draft);
+extern bool obs_definition_has_ieee_floats(const ObsDefinition *definition);
 
-/* import_constant.c: sets the option constant, or the draft's problem. */
-extern void obs_draft_set_constant(ObsDraft *draft, ObsDraftColumn *column);
+/* import_constant.c: sets the option constant, or the definition's problem. */
+extern void obs_definition_set_constant(ObsDefinition *definition, ObsDefinitionColumn *column);
 
 /* import_names.c: a name in lower case, with "_" for "-", and cut to an identifier's length. */
-extern char *obs_draft_fold_name(const char *name);
+extern char *obs_definition_fold_name(const char *name);
 
 /* Gives every column a name that no other has. */
-extern void obs_draft_name_columns(ObsDraft *draft);
+extern void obs_definition_name_columns(ObsDefinition *definition);
 
 /* import_journal.c: adds image_length and object, and a ccsid if the file's name needs one. */
-extern void obs_draft_add_journal_options(ObsDraft *draft);
+extern void obs_definition_add_journal_options(ObsDefinition *definition);
 
 /* import_advice.c: tells the user where the columns may not give what is expected of them. */
-extern void obs_draft_advise(ObsDraft *draft);
+extern void obs_definition_advise(ObsDefinition *definition);
 
 /* import_framing.c: adds the framing options that fit the data, or warns that none do. */
-extern void obs_draft_find_framing(ObsDraft *draft, const char *filename);
+extern void obs_definition_find_framing(ObsDefinition *definition, const char *filename);
 
 /* import_sql.c: the first has no semicolon; the second writes whole statements. */
-extern void obs_draft_write_create(const ObsDraft *draft, StringInfo sql);
-extern void obs_draft_write_comments(const ObsDraft *draft, StringInfo sql);
+extern void obs_definition_write_create(const ObsDefinition *definition, StringInfo sql);
+extern void obs_definition_write_comments(const ObsDefinition *definition, StringInfo sql);
 
 #endif

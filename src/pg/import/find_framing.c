@@ -88,10 +88,10 @@ fit(const ObsSample *sample, ObsFraming *framing)
 
 /* Finds one file's framing, in a memory context that ends with the call and closes the file. */
 static Finding
-examine(const ObsDraft *draft, const ObsFileName *name, ObsFraming *framing,
+examine(const ObsDefinition *definition, const ObsFileName *name, ObsFraming *framing,
 		char advice[OBS_ADVICE_SIZE])
 {
-	const ObsOptions *options = &draft->request->options;
+	const ObsOptions *options = &definition->request->options;
 	MemoryContext scratch =
 		AllocSetContextCreate(CurrentMemoryContext, "obs_fdw sample", ALLOCSET_DEFAULT_SIZES);
 	MemoryContext caller = MemoryContextSwitchTo(scratch);
@@ -99,7 +99,7 @@ examine(const ObsDraft *draft, const ObsFileName *name, ObsFraming *framing,
 	*framing = (ObsFraming){.format = OBS_FIXED,
 							.record_length = options->record_length != OBS_UNSET
 												 ? options->record_length
-												 : draft->table->record_length,
+												 : definition->table->record_length,
 							.includes_self = true,
 							.header_bytes = options->header_bytes,
 							.trailer_bytes = options->trailer_bytes};
@@ -115,45 +115,45 @@ examine(const ObsDraft *draft, const ObsFileName *name, ObsFraming *framing,
 }
 
 static void
-add_framing_options(ObsDraft *draft, const ObsFraming *framing)
+add_framing_options(ObsDefinition *definition, const ObsFraming *framing)
 {
 	static const char *const names[] = {
 		[OBS_FIXED] = "fixed", [OBS_RDW] = "rdw", [OBS_BDW] = "bdw", [OBS_LINES] = "lines"};
-	const ObsOptions *options = &draft->request->options;
+	const ObsOptions *options = &definition->request->options;
 
-	obs_import_add_option(&draft->options, "record_format", names[framing->format]);
+	obs_import_add_option(&definition->options, "record_format", names[framing->format]);
 	if (framing->format != OBS_RDW && framing->format != OBS_BDW)
 		return;
 	if (framing->little_endian != (bool) options->rdw_little_endian &&
 		!obs_option_given(options, "rdw_byte_order"))
-		obs_import_add_option(&draft->options, "rdw_byte_order",
+		obs_import_add_option(&definition->options, "rdw_byte_order",
 							  framing->little_endian ? "little" : "big");
 	if (framing->includes_self != (bool) options->rdw_includes_self &&
 		!obs_option_given(options, "rdw_includes_self"))
-		obs_import_add_option(&draft->options, "rdw_includes_self",
+		obs_import_add_option(&definition->options, "rdw_includes_self",
 							  framing->includes_self ? "true" : "false");
 }
 
 /* With no record_format, a scan takes records as fixed, and refuses a file that plainly is not. */
 static void
-leave_open(ObsDraft *draft, const char *why)
+leave_open(ObsDefinition *definition, const char *why)
 {
-	obs_draft_tell(
-		draft, WARNING, 0,
+	obs_definition_tell(
+		definition, WARNING, 0,
 		psprintf("The cards do not give the framing, so records are taken as fixed. %s", why));
 }
 
 void
-obs_draft_find_framing(ObsDraft *draft, const char *filename)
+obs_definition_find_framing(ObsDefinition *definition, const char *filename)
 {
 	const char *first = NULL;
 	ObsFraming found = {0};
 	ListCell *cell;
 
-	if (filename == NULL || draft->path == NULL)
+	if (filename == NULL || definition->path == NULL)
 	{
-		if (draft->table->framing == OBS_IMPORT_VARIABLE)
-			leave_open(draft, "Set record_format if the file has kept its RDWs or BDWs.");
+		if (definition->table->framing == OBS_IMPORT_VARIABLE)
+			leave_open(definition, "Set record_format if the file has kept its RDWs or BDWs.");
 		return;
 	}
 	foreach(cell, obs_file_expand(filename, true))
@@ -165,13 +165,13 @@ obs_draft_find_framing(ObsDraft *draft, const char *filename)
 		if (obs_import_check_file(name->name) != NULL)
 			continue;
 
-		Finding finding = examine(draft, name, &framing, advice);
+		Finding finding = examine(definition, name, &framing, advice);
 
 		if (finding == NOTHING_FITS)
 		{
-			leave_open(draft,
+			leave_open(definition,
 					   psprintf("Records of %d bytes do not fit \"%s\".%s%s", framing.record_length,
-								obs_draft_path_text(name->name), *advice ? " " : "", advice));
+								obs_definition_path_text(name->name), *advice ? " " : "", advice));
 			return;
 		}
 		if (finding == FITS && first == NULL)
@@ -182,12 +182,13 @@ obs_draft_find_framing(ObsDraft *draft, const char *filename)
 		else if (finding == FITS &&
 				 (framing.format != found.format || framing.little_endian != found.little_endian ||
 				  framing.includes_self != found.includes_self))
-			obs_draft_fail(draft, 0,
-						   psprintf("\"%s\" and \"%s\" are framed differently. Give each a table.",
-									obs_draft_path_text(first), obs_draft_path_text(name->name)));
+			obs_definition_fail(
+				definition, 0,
+				psprintf("\"%s\" and \"%s\" are framed differently. Give each a table.",
+						 obs_definition_path_text(first), obs_definition_path_text(name->name)));
 	}
 	if (first != NULL)
-		add_framing_options(draft, &found);
+		add_framing_options(definition, &found);
 	else
-		leave_open(draft, psprintf("\"%s\" is missing, unreadable or empty.", filename));
+		leave_open(definition, psprintf("\"%s\" is missing, unreadable or empty.", filename));
 }

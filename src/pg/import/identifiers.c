@@ -43,7 +43,7 @@ cut_to_fit(const char *name, const char *suffix)
 }
 
 char *
-obs_draft_fold_name(const char *name)
+obs_definition_fold_name(const char *name)
 {
 	return cut_to_fit(fold(name), "");
 }
@@ -61,8 +61,8 @@ count_uses(List *columns, const ObsImportGroup **groups)
 	for (int i = 0; i < list_length(columns); i++)
 	{
 		bool found;
-		NameUse *use =
-			hash_search(uses, ((ObsDraftColumn *) list_nth(columns, i))->name, HASH_ENTER, &found);
+		NameUse *use = hash_search(uses, ((ObsDefinitionColumn *) list_nth(columns, i))->name,
+								   HASH_ENTER, &found);
 
 		if (!found)
 		{
@@ -83,13 +83,13 @@ add_prefixes(List *columns, const ObsImportGroup **groups, HTAB *uses)
 
 	for (int i = 0; i < list_length(columns); i++)
 	{
-		ObsDraftColumn *column = list_nth(columns, i);
+		ObsDefinitionColumn *column = list_nth(columns, i);
 		const NameUse *use = hash_search(uses, column->name, HASH_FIND, NULL);
 
 		if (!use->groups_differ || groups[i] == NULL)
 			continue;
 
-		char *longer = psprintf("%s_%s", fold(obs_draft_text(groups[i]->name)), column->name);
+		char *longer = psprintf("%s_%s", fold(obs_definition_text(groups[i]->name)), column->name);
 
 		groups[i] = groups[i]->outer;
 		if (strlen(longer) < NAMEDATALEN)
@@ -101,19 +101,19 @@ add_prefixes(List *columns, const ObsImportGroup **groups, HTAB *uses)
 
 /* As PostgreSQL does when it cuts an identifier. */
 static void
-tell_if_cut(ObsDraft *draft, const ObsDraftColumn *column)
+tell_if_cut(ObsDefinition *definition, const ObsDefinitionColumn *column)
 {
-	const char *whole = obs_draft_text(column->field->name);
+	const char *whole = obs_definition_text(column->field->name);
 
 	if (strlen(whole) >= NAMEDATALEN)
-		obs_draft_tell(draft, NOTICE, column->field->line,
-					   psprintf("%s is longer than %d bytes, so its column is %s.", whole,
-								NAMEDATALEN - 1, column->name));
+		obs_definition_tell(definition, NOTICE, column->field->line,
+							psprintf("%s is longer than %d bytes, so its column is %s.", whole,
+									 NAMEDATALEN - 1, column->name));
 }
 
 /* The first column to ask for a name keeps it; each later one gets the next free number. */
 static void
-make_unique(ObsDraft *draft, ObsDraftColumn *column, HTAB *uses)
+make_unique(ObsDefinition *definition, ObsDefinitionColumn *column, HTAB *uses)
 {
 	NameUse *use = hash_search(uses, column->name, HASH_FIND, NULL);
 	bool is_free = use->last_number == 0 && SystemAttributeByName(use->name) == NULL;
@@ -126,26 +126,27 @@ make_unique(ObsDraft *draft, ObsDraftColumn *column, HTAB *uses)
 		(void) hash_search(uses, column->name, HASH_ENTER, &taken);
 	}
 	if (!is_free)
-		obs_draft_tell(draft, NOTICE, column->field != NULL ? column->field->line : 0,
-					   psprintf("The name %s is taken, so %s is column %s.", use->name,
-								column->field != NULL ? "this field" : "the header's field",
-								column->name));
+		obs_definition_tell(definition, NOTICE, column->field != NULL ? column->field->line : 0,
+							psprintf("The name %s is taken, so %s is column %s.", use->name,
+									 column->field != NULL ? "this field" : "the header's field",
+									 column->name));
 }
 
 void
-obs_draft_name_columns(ObsDraft *draft)
+obs_definition_name_columns(ObsDefinition *definition)
 {
-	List *columns = draft->columns;
+	List *columns = definition->columns;
 	const ObsImportGroup **groups = palloc0(list_length(columns) * sizeof(ObsImportGroup *));
 	HTAB *uses = NULL;
 	ListCell *cell;
 
 	foreach(cell, columns)
 	{
-		ObsDraftColumn *column = lfirst(cell);
+		ObsDefinitionColumn *column = lfirst(cell);
 		const ObsImportField *field = column->field;
 
-		column->name = field ? obs_draft_fold_name(obs_draft_text(field->name)) : column->source;
+		column->name =
+			field ? obs_definition_fold_name(obs_definition_text(field->name)) : column->source;
 		groups[foreach_current_index(cell)] = field ? field->group : NULL;
 	}
 	do
@@ -157,13 +158,13 @@ obs_draft_name_columns(ObsDraft *draft)
 
 	/* Fields choose first, so that a journal's columns are named as its file's are. */
 	foreach(cell, columns)
-		if (((ObsDraftColumn *) lfirst(cell))->field != NULL)
+		if (((ObsDefinitionColumn *) lfirst(cell))->field != NULL)
 		{
-			make_unique(draft, lfirst(cell), uses);
-			tell_if_cut(draft, lfirst(cell));
+			make_unique(definition, lfirst(cell), uses);
+			tell_if_cut(definition, lfirst(cell));
 		}
 	foreach(cell, columns)
-		if (((ObsDraftColumn *) lfirst(cell))->field == NULL)
-			make_unique(draft, lfirst(cell), uses);
+		if (((ObsDefinitionColumn *) lfirst(cell))->field == NULL)
+			make_unique(definition, lfirst(cell), uses);
 	hash_destroy(uses);
 }

@@ -3,8 +3,9 @@
  *		IMPORT FOREIGN SCHEMA and obs_ddl(): layouts as CREATE FOREIGN TABLE statements.
  *
  * Each layout is parsed into descriptions of tables (import_source.c), and each description becomes
- *a draft (import_draft.c) and then SQL. A layout and a draft each live in a memory context that is
- *reset before the next, and only the statements, messages and problems are kept, in an Outcome.
+ *a definition (import_draft.c) and then SQL. A layout and a definition each live in a memory
+ *context that is reset before the next, and only the statements, messages and problems are kept, in
+ *an Outcome.
  *
  * Nothing is reported until every layout has been seen, so that one error can list all that are
  *bad. If none is, an IMPORT creates the tables (import_create.c), and obs_ddl() returns the
@@ -70,47 +71,47 @@ keep_text(const Outcome *outcome, List **list, const char *text)
 }
 
 static void
-keep_messages(Outcome *outcome, const ObsDraft *draft)
+keep_messages(Outcome *outcome, const ObsDefinition *definition)
 {
 	MemoryContext caller = MemoryContextSwitchTo(outcome->memory);
 	ListCell *cell;
 
-	foreach(cell, draft->messages)
+	foreach(cell, definition->messages)
 	{
-		const ObsDraftMessage *message = lfirst(cell);
-		ObsDraftMessage *copy = palloc(sizeof(ObsDraftMessage));
+		const ObsDefinitionMessage *message = lfirst(cell);
+		ObsDefinitionMessage *copy = palloc(sizeof(ObsDefinitionMessage));
 
-		*copy = (ObsDraftMessage){message->level, pstrdup(message->text)};
+		*copy = (ObsDefinitionMessage){message->level, pstrdup(message->text)};
 		outcome->messages = lappend(outcome->messages, copy);
 	}
 	MemoryContextSwitchTo(caller);
 }
 
 static void
-keep_command(Outcome *outcome, const ObsDraft *draft)
+keep_command(Outcome *outcome, const ObsDefinition *definition)
 {
 	StringInfoData sql;
 
 	initStringInfo(&sql);
-	obs_draft_write_create(draft, &sql);
+	obs_definition_write_create(definition, &sql);
 	if (outcome->statement == NULL)
 	{
 		appendStringInfoString(&sql, ";\n");
-		obs_draft_write_comments(draft, &sql);
+		obs_definition_write_comments(definition, &sql);
 	}
 	keep_text(outcome, &outcome->commands, sql.data);
 }
 
 /* Notes which layout the table comes from, unless another has a table of that name. */
 static void
-claim_name(Outcome *outcome, ObsDraft *draft)
+claim_name(Outcome *outcome, ObsDefinition *definition)
 {
 	bool taken;
-	Origin *origin = hash_search(outcome->tables, draft->name, HASH_ENTER, &taken);
+	Origin *origin = hash_search(outcome->tables, definition->name, HASH_ENTER, &taken);
 
 	if (!taken || !origin->is_claimed)
 	{
-		origin->path = draft->path;
+		origin->path = definition->path;
 		origin->is_claimed = true;
 	}
 	else if (outcome->request->table != NULL)
@@ -118,11 +119,12 @@ claim_name(Outcome *outcome, ObsDraft *draft)
 						errmsg("the option \"table\" names one table, but there are several"),
 						errhint("Leave it out, and choose tables with LIMIT TO.")));
 	else
-		obs_draft_fail(draft, 0,
-					   psprintf("%s describes another table of that name. Import them one at a "
-								"time.",
-								origin->path == draft->path ? "The layout"
-															: obs_draft_path_text(origin->path)));
+		obs_definition_fail(
+			definition, 0,
+			psprintf("%s describes another table of that name. Import them one at a "
+					 "time.",
+					 origin->path == definition->path ? "The layout"
+													  : obs_definition_path_text(origin->path)));
 }
 
 /*
@@ -131,49 +133,52 @@ claim_name(Outcome *outcome, ObsDraft *draft)
  * hold for a source that was asked for by itself.
  */
 static bool
-leave_out(Outcome *outcome, ObsDraft *draft)
+leave_out(Outcome *outcome, ObsDefinition *definition)
 {
 	const ObsImportRequest *request = outcome->request;
-	bool is_one_of_many = request->kind->names_tables ||
-						  (draft->path != NULL && strcmp(draft->path, request->layout) != 0);
+	bool is_one_of_many =
+		request->kind->names_tables ||
+		(definition->path != NULL && strcmp(definition->path, request->layout) != 0);
 
-	if (draft->problem == NULL || draft->table->file_type == OBS_IMPORT_PHYSICAL || !is_one_of_many)
+	if (definition->problem == NULL || definition->table->file_type == OBS_IMPORT_PHYSICAL ||
+		!is_one_of_many)
 		return false;
-	if (draft->name != NULL)
+	if (definition->name != NULL)
 	{
 		bool known;
-		Origin *origin = hash_search(outcome->tables, draft->name, HASH_ENTER, &known);
+		Origin *origin = hash_search(outcome->tables, definition->name, HASH_ENTER, &known);
 
 		origin->is_claimed = known && origin->is_claimed;
 	}
-	obs_draft_leave_out(draft);
-	keep_messages(outcome, draft);
+	obs_definition_leave_out(definition);
+	keep_messages(outcome, definition);
 	return true;
 }
 
 static void
-add_table(Outcome *outcome, ObsDraft *draft)
+add_table(Outcome *outcome, ObsDefinition *definition)
 {
 	if (outcome->statement != NULL &&
-		!IsImportableForeignTable(draft->name != NULL ? draft->name : "", outcome->statement))
+		!IsImportableForeignTable(definition->name != NULL ? definition->name : "",
+								  outcome->statement))
 	{
-		if (draft->problem && !draft->table->name && outcome->request->kind->names_tables)
-			keep_text(outcome, &outcome->unnamed_problems, draft->problem);
+		if (definition->problem && !definition->table->name && outcome->request->kind->names_tables)
+			keep_text(outcome, &outcome->unnamed_problems, definition->problem);
 		return;
 	}
-	obs_draft_complete(draft);
-	if (leave_out(outcome, draft))
+	obs_definition_complete(definition);
+	if (leave_out(outcome, definition))
 		return;
-	if (draft->name != NULL)
-		claim_name(outcome, draft);
-	if (leave_out(outcome, draft))
+	if (definition->name != NULL)
+		claim_name(outcome, definition);
+	if (leave_out(outcome, definition))
 		return;
-	if (draft->problem != NULL)
-		keep_text(outcome, &outcome->problems, draft->problem);
+	if (definition->problem != NULL)
+		keep_text(outcome, &outcome->problems, definition->problem);
 	else
 	{
-		keep_command(outcome, draft);
-		keep_messages(outcome, draft);
+		keep_command(outcome, definition);
+		keep_messages(outcome, definition);
 	}
 }
 
@@ -181,13 +186,13 @@ static void
 add_tables(Outcome *outcome, const char *path, const ObsImportTable *table)
 {
 	MemoryContext scratch =
-		AllocSetContextCreate(CurrentMemoryContext, "obs_fdw draft", ALLOCSET_DEFAULT_SIZES);
+		AllocSetContextCreate(CurrentMemoryContext, "obs_fdw definition", ALLOCSET_DEFAULT_SIZES);
 	MemoryContext caller = MemoryContextSwitchTo(scratch);
 
 	for (; table != NULL; table = table->next)
 	{
 		CHECK_FOR_INTERRUPTS();
-		add_table(outcome, obs_draft_begin(outcome->request, path, table));
+		add_table(outcome, obs_definition_begin(outcome->request, path, table));
 		MemoryContextReset(scratch);
 	}
 	MemoryContextSwitchTo(caller);
@@ -224,7 +229,7 @@ report(const Outcome *outcome)
 			 some_are_good ? errhint("To import the others, list these tables in EXCEPT.") : 0));
 	foreach(cell, outcome->messages)
 	{
-		const ObsDraftMessage *message = lfirst(cell);
+		const ObsDefinitionMessage *message = lfirst(cell);
 
 		ereport(message->level, (errmsg_internal("%s", message->text)));
 	}

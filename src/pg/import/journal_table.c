@@ -67,22 +67,23 @@ is_system_name(const char *name, int ccsid)
 
 /* The CCSID in which a scan will read the journal's header fields. */
 static int
-header_ccsid(const ObsDraft *draft)
+header_ccsid(const ObsDefinition *definition)
 {
-	ObsOptions options = draft->request->options;
+	ObsOptions options = definition->request->options;
 
-	options.ccsid = draft->ccsid;
+	options.ccsid = definition->ccsid;
 	return obs_header_ccsid(&options);
 }
 
 /* The CCSIDs of the layout's fields that a system could show its names in. */
 static List *
-layout_ccsids(const ObsDraft *draft)
+layout_ccsids(const ObsDefinition *definition)
 {
 	List *seen = NIL;
 	List *found = NIL;
 
-	for (const ObsImportField *field = draft->table->fields; field != NULL; field = field->next)
+	for (const ObsImportField *field = definition->table->fields; field != NULL;
+		 field = field->next)
 	{
 		ObsCharset charset;
 
@@ -100,12 +101,12 @@ layout_ccsids(const ObsDraft *draft)
 
 /* The CCSID that the name was written in, or 0 if none of those at hand fits. */
 static int
-find_home(const ObsDraft *draft, const char *name, List *of_layout)
+find_home(const ObsDefinition *definition, const char *name, List *of_layout)
 {
 	/* A quoted name fits almost any CCSID, so there the layout's is better than a mere default. */
-	bool layout_first = *name == '"' && !obs_import_is_told(draft->request, "ccsid");
+	bool layout_first = *name == '"' && !obs_import_is_told(definition->request, "ccsid");
 	List *candidates = list_insert_nth_int(
-		list_copy(of_layout), layout_first ? list_length(of_layout) : 0, header_ccsid(draft));
+		list_copy(of_layout), layout_first ? list_length(of_layout) : 0, header_ccsid(definition));
 	ListCell *cell;
 
 	candidates = lappend_int(candidates, CCSID_US_EBCDIC);
@@ -117,9 +118,9 @@ find_home(const ObsDraft *draft, const char *name, List *of_layout)
 
 /* Would a scan look for other bytes than the name has in its home CCSID? */
 static bool
-is_misread(const ObsDraft *draft, const char *name, int home)
+is_misread(const ObsDefinition *definition, const char *name, int home)
 {
-	const char *sought = encode_name(name, header_ccsid(draft));
+	const char *sought = encode_name(name, header_ccsid(definition));
 
 	return sought == NULL || strcmp(sought, encode_name(name, home)) != 0;
 }
@@ -132,39 +133,40 @@ is_name_option(const DefElem *option)
 
 /* Gives the table the layout's CCSID, if one of its names is only right in that. */
 static void
-adopt_ccsid(ObsDraft *draft, List *of_layout)
+adopt_ccsid(ObsDefinition *definition, List *of_layout)
 {
 	ListCell *cell;
 
-	foreach(cell, draft->options)
+	foreach(cell, definition->options)
 	{
 		DefElem *option = lfirst_node(DefElem, cell);
 		const char *name = obs_trimmed(defGetString(option));
-		int home = is_name_option(option) ? find_home(draft, name, of_layout) : 0;
+		int home = is_name_option(option) ? find_home(definition, name, of_layout) : 0;
 
-		if (!list_member_int(of_layout, home) || !is_misread(draft, name, home))
+		if (!list_member_int(of_layout, home) || !is_misread(definition, name, home))
 			continue;
-		draft->ccsid = home;
-		obs_import_add_option(&draft->options, "ccsid", psprintf("%d", home));
-		obs_draft_tell(draft, NOTICE, 0,
-					   psprintf("The name %s is taken to be in CCSID %d, as the file's fields are, "
-								"so the table has that ccsid.",
-								name, home));
+		definition->ccsid = home;
+		obs_import_add_option(&definition->options, "ccsid", psprintf("%d", home));
+		obs_definition_tell(
+			definition, NOTICE, 0,
+			psprintf("The name %s is taken to be in CCSID %d, as the file's fields are, "
+					 "so the table has that ccsid.",
+					 name, home));
 		return;
 	}
 }
 
 /* Spells an option's name for the table's CCSID, or warns that no entry can have it. */
 static void
-settle_name(ObsDraft *draft, DefElem *option, List *of_layout)
+settle_name(ObsDefinition *definition, DefElem *option, List *of_layout)
 {
 	const char *name = obs_trimmed(defGetString(option));
-	int header = header_ccsid(draft);
-	int home = find_home(draft, name, of_layout);
+	int header = header_ccsid(definition);
+	int home = find_home(definition, name, of_layout);
 	char *spelt = NULL;
 	int length;
 
-	if (home != 0 && !is_misread(draft, name, home))
+	if (home != 0 && !is_misread(definition, name, home))
 		return;
 
 	const char *bytes = home != 0 ? encode_name(name, home) : NULL;
@@ -174,56 +176,59 @@ settle_name(ObsDraft *draft, DefElem *option, List *of_layout)
 							  (int) strlen(bytes), false, &spelt, &length) == OBS_OK)
 	{
 		option->arg = (Node *) makeString(spelt);
-		obs_draft_tell(draft, NOTICE, 0,
-					   psprintf("The name %s is taken to be in CCSID %d. In the table's CCSID, %d, "
-								"the same bytes are %s, so that is the option %s.",
-								name, home, header, spelt, option->defname));
+		obs_definition_tell(
+			definition, NOTICE, 0,
+			psprintf("The name %s is taken to be in CCSID %d. In the table's CCSID, %d, "
+					 "the same bytes are %s, so that is the option %s.",
+					 name, home, header, spelt, option->defname));
 	}
 	else
-		obs_draft_tell(draft, WARNING, 0,
-					   psprintf("%s is no system name in CCSID %d, so no entry will have it. Set "
-								"the option ccsid to that of the IBM i, or the option %s to the "
-								"name as the journal shows it.",
-								name, header, option->defname));
+		obs_definition_tell(
+			definition, WARNING, 0,
+			psprintf("%s is no system name in CCSID %d, so no entry will have it. Set "
+					 "the option ccsid to that of the IBM i, or the option %s to the "
+					 "name as the journal shows it.",
+					 name, header, option->defname));
 }
 
 /* Would a scan accept the name as the option object, whether or not any entry has it? */
 static bool
-can_be_object(const ObsDraft *draft, const char *name, List *of_layout)
+can_be_object(const ObsDefinition *definition, const char *name, List *of_layout)
 {
 	name = obs_trimmed(name);
 	if (*name == '\0' || pg_mbstrlen(name) > SYSTEM_NAME_LENGTH)
 		return false;
-	return find_home(draft, name, of_layout) != 0 ||
-		   (strpbrk(name, "*/") == NULL && encode_name(name, header_ccsid(draft)) != NULL);
+	return find_home(definition, name, of_layout) != 0 ||
+		   (strpbrk(name, "*/") == NULL && encode_name(name, header_ccsid(definition)) != NULL);
 }
 
 void
-obs_draft_add_journal_options(ObsDraft *draft)
+obs_definition_add_journal_options(ObsDefinition *definition)
 {
-	const ObsImportRequest *request = draft->request;
-	const char *object = draft->own_name != NULL ? draft->own_name : request->table;
-	List *of_layout = layout_ccsids(draft);
+	const ObsImportRequest *request = definition->request;
+	const char *object = definition->own_name != NULL ? definition->own_name : request->table;
+	List *of_layout = layout_ccsids(definition);
 	ListCell *cell;
 
 	Assert(request->options.format == OBS_FORMAT_JOURNAL);
 	if (!obs_import_is_told(request, "image_length"))
-		obs_import_add_option(&draft->options, "image_length",
-							  psprintf("%d", draft->table->record_length));
+		obs_import_add_option(&definition->options, "image_length",
+							  psprintf("%d", definition->table->record_length));
 	if (!obs_import_is_told(request, "object"))
 	{
-		if (object == NULL || !can_be_object(draft, object, of_layout))
+		if (object == NULL || !can_be_object(definition, object, of_layout))
 		{
-			obs_draft_fail(draft, 0,
-						   "The layout does not give the journaled file's system name, of up to 10 "
-						   "characters that the table's CCSID has. Set the option object.");
+			obs_definition_fail(
+				definition, 0,
+				"The layout does not give the journaled file's system name, of up to 10 "
+				"characters that the table's CCSID has. Set the option object.");
 			return;
 		}
-		obs_import_add_option(&draft->options, "object", object);
+		obs_import_add_option(&definition->options, "object", object);
 	}
 	if (!obs_import_is_told(request, "ccsid"))
-		adopt_ccsid(draft, of_layout);
-	foreach(cell, draft->options)
+		adopt_ccsid(definition, of_layout);
+	foreach(cell, definition->options)
 		if (is_name_option(lfirst_node(DefElem, cell)))
-			settle_name(draft, lfirst_node(DefElem, cell), of_layout);
+			settle_name(definition, lfirst_node(DefElem, cell), of_layout);
 }

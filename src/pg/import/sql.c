@@ -2,8 +2,8 @@
  * sql.c
  *		An imported table as SQL. Every name and value is quoted here, and nowhere else.
  *
- * A draft's names and options may hold any text that a layout did. Its types are written as they
- * are, since they are only ever the constants of import_columns.c.
+ * A definition's names and options may hold any text that a layout did. Its types are written as
+ *they are, since they are only ever the constants of import_columns.c.
  */
 #include "postgres.h"
 
@@ -32,36 +32,37 @@ write_options(StringInfo sql, List *options)
 }
 
 void
-obs_draft_write_create(const ObsDraft *draft, StringInfo sql)
+obs_definition_write_create(const ObsDefinition *definition, StringInfo sql)
 {
 	ListCell *cell;
 
-	Assert(draft->problem == NULL && draft->columns != NIL);
-	appendStringInfo(sql, "CREATE FOREIGN TABLE %s (", quote_identifier(draft->name));
-	foreach(cell, draft->columns)
+	Assert(definition->problem == NULL && definition->columns != NIL);
+	appendStringInfo(sql, "CREATE FOREIGN TABLE %s (", quote_identifier(definition->name));
+	foreach(cell, definition->columns)
 	{
-		const ObsDraftColumn *column = lfirst(cell);
+		const ObsDefinitionColumn *column = lfirst(cell);
 
 		appendStringInfo(sql, "%s\n    %s %s", foreach_current_index(cell) > 0 ? "," : "",
 						 quote_identifier(column->name), column->type);
 		write_options(sql, column->options);
 	}
-	appendStringInfo(sql, "\n) SERVER %s", quote_identifier(draft->request->server->servername));
-	write_options(sql, draft->options);
+	appendStringInfo(sql, "\n) SERVER %s",
+					 quote_identifier(definition->request->server->servername));
+	write_options(sql, definition->options);
 }
 
 void
-obs_draft_write_comments(const ObsDraft *draft, StringInfo sql)
+obs_definition_write_comments(const ObsDefinition *definition, StringInfo sql)
 {
-	const char *table = quote_identifier(draft->name);
+	const char *table = quote_identifier(definition->name);
 	ListCell *cell;
 
-	if (draft->table->description != NULL)
+	if (definition->table->description != NULL)
 		appendStringInfo(sql, "COMMENT ON FOREIGN TABLE %s IS %s;\n", table,
-						 quote_literal_cstr(obs_draft_text(draft->table->description)));
-	foreach(cell, draft->columns)
+						 quote_literal_cstr(obs_definition_text(definition->table->description)));
+	foreach(cell, definition->columns)
 	{
-		const ObsDraftColumn *column = lfirst(cell);
+		const ObsDefinitionColumn *column = lfirst(cell);
 
 		if (column->comment != NULL)
 			appendStringInfo(sql, "COMMENT ON COLUMN %s.%s IS %s;\n", table,

@@ -236,7 +236,7 @@ bool
 obs_input_next(ObsInput *input, ObsRecordBatch *batch)
 {
 	const ObsLayout *layout = input->layout;
-	ObsBatch *frames = &batch->frames;
+	ObsFrames *frames = &batch->frames;
 
 	CHECK_FOR_INTERRUPTS();
 	check_frame(input, obs_framer_next(&input->framer, frames, true));
@@ -299,7 +299,7 @@ obs_input_take_stretch(ObsInput *input, ObsFramePosition *position, int64 last)
 {
 	ObsFramer *framer = &input->framer;
 	ObsFramePosition from = *position;
-	ObsBatch walked;
+	ObsFrames walked;
 
 	if (from.records < last && input->fixed_records >= 0)
 		*position = place_after(

@@ -11,7 +11,7 @@
 /* Consecutive records of one input, valid until it is next used */
 typedef struct ObsRecordBatch
 {
-	ObsBatch frames;
+	ObsFrames frames;
 	const char *file_name;
 	ObsJournalEntry entries[OBS_BATCH_RECORDS]; /* of a journal */
 } ObsRecordBatch;

@@ -16,7 +16,7 @@
 #define MOST_KEPT_OPEN 16
 static int kept_open = 0;
 
-struct ObsRecords
+struct ObsScanner
 {
 	MemoryContext context;
 	MemoryContextCallback releaser;
@@ -37,52 +37,52 @@ struct ObsRecords
 	bool kept;
 
 	ObsRecordBatch *batch;
-	int next_record; /* in the batch, for obs_records_next */
+	int next_record; /* in the batch, for obs_scanner_next */
 };
 
 static void
-set_kept(ObsRecords *records, bool kept)
+set_kept(ObsScanner *scanner, bool kept)
 {
-	kept_open += kept - records->kept;
-	records->kept = kept;
+	kept_open += kept - scanner->kept;
+	scanner->kept = kept;
 }
 
 static void
 release(void *arg)
 {
-	ObsRecords *records = arg;
+	ObsScanner *scanner = arg;
 
-	set_kept(records, false);
-	obs_progress_end(&records->progress);
+	set_kept(scanner, false);
+	obs_progress_end(&scanner->progress);
 }
 
-ObsRecords *
-obs_records_from_files(const ObsLayout *layout, List *files)
+ObsScanner *
+obs_scanner_from_files(const ObsLayout *layout, List *files)
 {
-	ObsRecords *records = palloc0(sizeof(ObsRecords));
+	ObsScanner *scanner = palloc0(sizeof(ObsScanner));
 
-	records->context = CurrentMemoryContext;
-	records->layout = layout;
-	records->files = files;
+	scanner->context = CurrentMemoryContext;
+	scanner->layout = layout;
+	scanner->files = files;
 	obs_warnings_give(layout->warnings);
-	records->progress = (ObsProgress){.relid = layout->relid, .files = files};
-	records->first = 1;
-	records->last = PG_INT64_MAX;
-	records->releaser.func = release;
-	records->releaser.arg = records;
-	MemoryContextRegisterResetCallback(CurrentMemoryContext, &records->releaser);
-	return records;
+	scanner->progress = (ObsProgress){.relid = layout->relid, .files = files};
+	scanner->first = 1;
+	scanner->last = PG_INT64_MAX;
+	scanner->releaser.func = release;
+	scanner->releaser.arg = scanner;
+	MemoryContextRegisterResetCallback(CurrentMemoryContext, &scanner->releaser);
+	return scanner;
 }
 
-ObsRecords *
-obs_records_from_stream(const ObsLayout *layout, ObsReadFunction read, void *stream,
+ObsScanner *
+obs_scanner_from_stream(const ObsLayout *layout, ObsReadFunction read, void *stream,
 						const char *name)
 {
-	ObsRecords *records = obs_records_from_files(layout, NIL);
+	ObsScanner *scanner = obs_scanner_from_files(layout, NIL);
 
-	records->input = obs_input_open_stream(layout, read, stream, name);
-	records->reading = true;
-	return records;
+	scanner->input = obs_input_open_stream(layout, read, stream, name);
+	scanner->reading = true;
+	return scanner;
 }
 
 List *
@@ -97,64 +97,64 @@ obs_layout_files(const ObsLayout *layout)
 }
 
 static void
-close_input(ObsRecords *records)
+close_input(ObsScanner *scanner)
 {
-	if (records->input)
-		obs_input_close(records->input);
-	records->input = NULL;
-	records->reading = false;
-	set_kept(records, false);
+	if (scanner->input)
+		obs_input_close(scanner->input);
+	scanner->input = NULL;
+	scanner->reading = false;
+	set_kept(scanner, false);
 }
 
 /* False if the file is no longer the one that this query read before. */
 static bool
-open_file(ObsRecords *records, int index)
+open_file(ObsScanner *scanner, int index)
 {
-	ObsFileName *name = list_nth(records->files, index);
-	ObsFileVersion *known = records->share ? &records->share->versions[index] : &name->version;
+	ObsFileName *name = list_nth(scanner->files, index);
+	ObsFileVersion *known = scanner->share ? &scanner->share->versions[index] : &name->version;
 
-	set_kept(records, false);
-	if (records->input == NULL || records->input_file != index || !records->input->seekable)
+	set_kept(scanner, false);
+	if (scanner->input == NULL || scanner->input_file != index || !scanner->input->seekable)
 	{
-		close_input(records);
-		records->input = obs_input_open_file(records->layout, name);
-		records->input_file = index;
+		close_input(scanner);
+		scanner->input = obs_input_open_file(scanner->layout, name);
+		scanner->input_file = index;
 	}
 
-	return obs_input_is_version(records->input, known);
+	return obs_input_is_version(scanner->input, known);
 }
 
-static void __attribute__((noreturn)) report_replaced(const ObsRecords *records)
+static void __attribute__((noreturn)) report_replaced(const ObsScanner *scanner)
 {
 	ereport(ERROR, (errcode(ERRCODE_OBJECT_IN_USE),
 					errmsg("file \"%s\" was replaced between two readings by one query",
-						   obs_file_label(records->input->name)),
+						   obs_file_label(scanner->input->name)),
 					errhint("Run the query again.")));
 }
 
 static int
-next_wanted_file(const ObsRecords *records, int index)
+next_wanted_file(const ObsScanner *scanner, int index)
 {
-	if (records->first > records->last)
-		return list_length(records->files);
-	while (index < list_length(records->files) && records->skipped && records->skipped[index])
+	if (scanner->first > scanner->last)
+		return list_length(scanner->files);
+	while (index < list_length(scanner->files) && scanner->skipped && scanner->skipped[index])
 		index++;
 	return index;
 }
 
 static bool
-claim_alone(ObsRecords *records)
+claim_alone(ObsScanner *scanner)
 {
-	records->next_file = next_wanted_file(records, records->next_file);
-	if (records->next_file == list_length(records->files))
+	scanner->next_file = next_wanted_file(scanner, scanner->next_file);
+	if (scanner->next_file == list_length(scanner->files))
 		return false;
-	if (!open_file(records, records->next_file++))
-		report_replaced(records);
-	if (records->input->seekable)
+	if (!open_file(scanner, scanner->next_file++))
+		report_replaced(scanner);
+	if (scanner->input->seekable)
 	{
-		ObsFramePosition from = obs_input_place(records->input, records->first);
+		ObsFramePosition from = obs_input_place(scanner->input, scanner->first);
 
-		obs_input_seek(records->input, &from, records->last);
+		obs_input_seek(scanner->input, &from, scanner->last);
 	}
 	return true;
 }
@@ -168,102 +168,102 @@ typedef enum Claim
 
 /* At the end of a file the stretch is empty, and the caller asks again. */
 static Claim
-claim_in_turn(ObsRecords *records, ObsShare *share)
+claim_in_turn(ObsScanner *scanner, ObsShare *share)
 {
-	share->file = next_wanted_file(records, share->file);
+	share->file = next_wanted_file(scanner, share->file);
 	if (share->file == share->nfiles)
 		return CLAIM_NOTHING;
-	if (!obs_input_can_seek(records->layout, list_nth(records->files, share->file)))
+	if (!obs_input_can_seek(scanner->layout, list_nth(scanner->files, share->file)))
 	{
 		share->file++;
 		return CLAIM_WHOLE_FILE;
 	}
 
 	/* If the file has just been replaced, leave it to those that have the old one open. */
-	if (!open_file(records, share->file))
+	if (!open_file(scanner, share->file))
 	{
 		if (!share->begun)
-			report_replaced(records);
-		close_input(records);
+			report_replaced(scanner);
+		close_input(scanner);
 		return CLAIM_NOTHING;
 	}
 	if (!share->begun)
-		share->position = obs_input_place(records->input, records->first);
-	share->begun = obs_input_take_stretch(records->input, &share->position, records->last);
+		share->position = obs_input_place(scanner->input, scanner->first);
+	share->begun = obs_input_take_stretch(scanner->input, &share->position, scanner->last);
 	if (!share->begun)
 		share->file++;
 	return CLAIM_STRETCH;
 }
 
 static bool
-claim_shared(ObsRecords *records)
+claim_shared(ObsScanner *scanner)
 {
-	ObsShare *share = records->share;
+	ObsShare *share = scanner->share;
 
 	obs_share_take_turn(share);
 
-	Claim claim = claim_in_turn(records, share);
+	Claim claim = claim_in_turn(scanner, share);
 	int taken = share->file - 1;
 
 	obs_share_end_turn(share);
-	if (claim == CLAIM_WHOLE_FILE && !open_file(records, taken))
-		report_replaced(records);
+	if (claim == CLAIM_WHOLE_FILE && !open_file(scanner, taken))
+		report_replaced(scanner);
 	return claim != CLAIM_NOTHING;
 }
 
 static void
-end_pass(ObsRecords *records)
+end_pass(ObsScanner *scanner)
 {
-	if (records->input && records->input->seekable && kept_open < MOST_KEPT_OPEN)
-		set_kept(records, true);
-	if (!records->kept)
-		close_input(records);
-	if (records->batch)
-		pfree(records->batch);
-	records->batch = NULL;
-	obs_progress_end(&records->progress);
+	if (scanner->input && scanner->input->seekable && kept_open < MOST_KEPT_OPEN)
+		set_kept(scanner, true);
+	if (!scanner->kept)
+		close_input(scanner);
+	if (scanner->batch)
+		pfree(scanner->batch);
+	scanner->batch = NULL;
+	obs_progress_end(&scanner->progress);
 }
 
 static bool
-read_batch(ObsRecords *records)
+read_batch(ObsScanner *scanner)
 {
 	for (;;)
 	{
-		ObsInput *input = records->input;
+		ObsInput *input = scanner->input;
 
-		if (records->reading && obs_input_next(input, records->batch) &&
-			records->batch->frames.first_number <= records->last)
+		if (scanner->reading && obs_input_next(input, scanner->batch) &&
+			scanner->batch->frames.first_number <= scanner->last)
 		{
 			if (input->file)
-				obs_progress_update(&records->progress, records->input_file, input->file->position);
+				obs_progress_update(&scanner->progress, scanner->input_file, input->file->position);
 			return true;
 		}
-		if (records->reading && input->file)
+		if (scanner->reading && input->file)
 			obs_file_check_unchanged(input->file);
-		records->reading = records->share ? claim_shared(records) : claim_alone(records);
-		if (!records->reading)
+		scanner->reading = scanner->share ? claim_shared(scanner) : claim_alone(scanner);
+		if (!scanner->reading)
 			return false;
 	}
 }
 
 const ObsRecordBatch *
-obs_records_next_batch(ObsRecords *records)
+obs_scanner_next_batch(ObsScanner *scanner)
 {
-	MemoryContext caller = MemoryContextSwitchTo(records->context);
+	MemoryContext caller = MemoryContextSwitchTo(scanner->context);
 
-	if (records->batch == NULL)
-		records->batch = palloc(sizeof(ObsRecordBatch));
-	records->next_record = 0;
-	if (!read_batch(records))
-		end_pass(records);
+	if (scanner->batch == NULL)
+		scanner->batch = palloc(sizeof(ObsRecordBatch));
+	scanner->next_record = 0;
+	if (!read_batch(scanner))
+		end_pass(scanner);
 	MemoryContextSwitchTo(caller);
-	return records->batch;
+	return scanner->batch;
 }
 
 bool
-obs_records_next(ObsRecords *records, ObsRecord *record)
+obs_scanner_next(ObsScanner *scanner, ObsRecord *record)
 {
-	const ObsLayout *layout = records->layout;
+	const ObsLayout *layout = scanner->layout;
 	MemoryContext scratch = NULL;
 	bool selected = false;
 
@@ -272,12 +272,12 @@ obs_records_next(ObsRecords *records, ObsRecord *record)
 		scratch =
 			AllocSetContextCreate(CurrentMemoryContext, "obs_fdw match", ALLOCSET_SMALL_SIZES);
 
-	while (!selected && ((records->batch && records->next_record < records->batch->frames.count) ||
-						 obs_records_next_batch(records)))
+	while (!selected && ((scanner->batch && scanner->next_record < scanner->batch->frames.count) ||
+						 obs_scanner_next_batch(scanner)))
 	{
 		MemoryContext caller = MemoryContextSwitchTo(scratch ? scratch : CurrentMemoryContext);
 
-		obs_batch_record(layout, records->batch, records->next_record++, record);
+		obs_batch_record(layout, scanner->batch, scanner->next_record++, record);
 		selected = obs_record_selected(layout, record);
 		MemoryContextSwitchTo(caller);
 		if (scratch)
@@ -286,51 +286,51 @@ obs_records_next(ObsRecords *records, ObsRecord *record)
 	if (scratch)
 		MemoryContextDelete(scratch);
 	if (scratch && selected)
-		obs_batch_record(layout, records->batch, records->next_record - 1, record);
+		obs_batch_record(layout, scanner->batch, scanner->next_record - 1, record);
 	return selected;
 }
 
 void
-obs_records_restrict(ObsRecords *records, int64 first, int64 last, const bool *skipped)
+obs_scanner_restrict(ObsScanner *scanner, int64 first, int64 last, const bool *skipped)
 {
-	records->first = Max(first, 1);
-	records->last = last;
-	records->skipped = skipped;
+	scanner->first = Max(first, 1);
+	scanner->last = last;
+	scanner->skipped = skipped;
 }
 
 bool
-obs_records_are_restricted(const ObsRecords *records)
+obs_scanner_is_restricted(const ObsScanner *scanner)
 {
-	for (int i = 0; records->skipped && i < list_length(records->files); i++)
-		if (records->skipped[i])
+	for (int i = 0; scanner->skipped && i < list_length(scanner->files); i++)
+		if (scanner->skipped[i])
 			return true;
-	return records->first > 1 || records->last < PG_INT64_MAX;
+	return scanner->first > 1 || scanner->last < PG_INT64_MAX;
 }
 
 void
-obs_records_rewind(ObsRecords *records)
+obs_scanner_rewind(ObsScanner *scanner)
 {
-	end_pass(records);
-	records->next_file = 0;
-	records->reading = false;
+	end_pass(scanner);
+	scanner->next_file = 0;
+	scanner->reading = false;
 }
 
 void
-obs_records_share(ObsRecords *records, ObsShare *share)
+obs_scanner_share(ObsScanner *scanner, ObsShare *share)
 {
 	/* What was shared has been read, by one process or another. */
-	if (share == NULL && records->share)
+	if (share == NULL && scanner->share)
 	{
-		records->next_file = list_length(records->files);
-		records->reading = false;
+		scanner->next_file = list_length(scanner->files);
+		scanner->reading = false;
 	}
-	records->share = share;
-	obs_warnings_share(records->layout->warnings, share ? &share->warnings : NULL);
+	scanner->share = share;
+	obs_warnings_share(scanner->layout->warnings, share ? &share->warnings : NULL);
 }
 
 void
-obs_records_close(ObsRecords *records)
+obs_scanner_close(ObsScanner *scanner)
 {
-	close_input(records);
-	end_pass(records);
+	close_input(scanner);
+	end_pass(scanner);
 }

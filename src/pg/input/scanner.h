@@ -11,13 +11,13 @@
 #include "pg/input/input.h"
 #include "pg/input/share.h"
 
-typedef struct ObsRecords ObsRecords;
+typedef struct ObsScanner ObsScanner;
 
 /* "files" are ObsFileNames, as obs_layout_files gives them. Each is opened when it is reached. */
-extern ObsRecords *obs_records_from_files(const ObsLayout *layout, List *files);
+extern ObsScanner *obs_scanner_from_files(const ObsLayout *layout, List *files);
 
 /* "name" may be NULL. It is for messages, the source file_name, and compression by name. */
-extern ObsRecords *obs_records_from_stream(const ObsLayout *layout, ObsReadFunction read,
+extern ObsScanner *obs_scanner_from_stream(const ObsLayout *layout, ObsReadFunction read,
 										   void *stream, const char *name);
 
 /* The table's files as they are now. It is an error if it has no filename. */
@@ -27,26 +27,26 @@ extern List *obs_layout_files(const ObsLayout *layout);
  * The next record that is a row of the table, prepared; false at the end. It is valid until the
  * next call. What it needs is allocated in the current memory context.
  */
-extern bool obs_records_next(ObsRecords *records, ObsRecord *record);
+extern bool obs_scanner_next(ObsScanner *scanner, ObsRecord *record);
 
 /* Instead of that: the next records, rows of the table or not. NULL at the end. */
-extern const ObsRecordBatch *obs_records_next_batch(ObsRecords *records);
+extern const ObsRecordBatch *obs_scanner_next_batch(ObsScanner *scanner);
 
 /*
  * Says that only records "first" to "last" of each file are of interest, and no file for which
  * "skipped" (which may be NULL) is true. Others may still be given. Call it before a pass.
  */
-extern void obs_records_restrict(ObsRecords *records, int64 first, int64 last, const bool *skipped);
+extern void obs_scanner_restrict(ObsScanner *scanner, int64 first, int64 last, const bool *skipped);
 
-extern bool obs_records_are_restricted(const ObsRecords *records);
+extern bool obs_scanner_is_restricted(const ObsScanner *scanner);
 
 /* Begins another pass over the same versions of the files. */
-extern void obs_records_rewind(ObsRecords *records);
+extern void obs_scanner_rewind(ObsScanner *scanner);
 
 /* From now on, gives only what no other process with this share does. NULL ends the sharing. */
-extern void obs_records_share(ObsRecords *records, ObsShare *share);
+extern void obs_scanner_share(ObsScanner *scanner, ObsShare *share);
 
 /* Closes the open file and frees the buffers ahead of the memory context. */
-extern void obs_records_close(ObsRecords *records);
+extern void obs_scanner_close(ObsScanner *scanner);
 
 #endif

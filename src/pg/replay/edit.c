@@ -25,10 +25,10 @@ stop_at_column(const ObsEntryId *entry, ObsStop stop, const ObsTargetColumn *col
 }
 
 /* A row that knows only its relative record number, if the target has a column for that. */
-static ObsCell *
+static ObsRowValue *
 new_row(const ObsTarget *target, const ObsChange *change)
 {
-	ObsCell *row = palloc0(target->ncolumns * sizeof(ObsCell));
+	ObsRowValue *row = palloc0(target->ncolumns * sizeof(ObsRowValue));
 	ObsDecimal rrn;
 
 	if (!target->by_rrn)
@@ -36,7 +36,7 @@ new_row(const ObsTarget *target, const ObsChange *change)
 	if (change->rrn == 0 || change->rrn == OBS_NO_NUMBER)
 		obs_replay_stop(&change->entry.id, OBS_STOP_NO_RRN, NULL);
 
-	ObsCell *cell = &row[target->keys[0]];
+	ObsRowValue *cell = &row[target->keys[0]];
 
 	cell->known = true;
 	obs_decimal_from_magnitude(&rrn, change->rrn, false);
@@ -52,7 +52,7 @@ new_row(const ObsTarget *target, const ObsChange *change)
  * others are then other replays' to clear.
  */
 static void
-read_member(const ObsTarget *target, ObsExport *export, const ObsChange *change, ObsCell *row)
+read_member(const ObsTarget *target, ObsExport *export, const ObsChange *change, ObsRowValue *row)
 {
 	bool is_clear = obs_action_is_clear(change->action);
 	bool every_member =
@@ -81,7 +81,7 @@ read_member(const ObsTarget *target, ObsExport *export, const ObsChange *change,
 }
 
 /* Decodes an entry's image, with the header fields that the target takes. NULL if it has none. */
-static ObsCell *
+static ObsRowValue *
 read_row(const ObsTarget *target, ObsExport *export, const ObsChange *change,
 		 const ObsKeptEntry *entry)
 {
@@ -93,7 +93,7 @@ read_row(const ObsTarget *target, ObsExport *export, const ObsChange *change,
 	if (!record.entry.has_image)
 		return NULL;
 
-	ObsCell *row = new_row(target, change);
+	ObsRowValue *row = new_row(target, change);
 
 	obs_entry_context_push(&context, &entry->id, &entry->id);
 	if (!obs_record_check(export->layout, &record, true, &problem))
@@ -116,7 +116,7 @@ read_row(const ObsTarget *target, ObsExport *export, const ObsChange *change,
 /* A column that a minimized update leaves out keeps its value, so that must be safe to assume. */
 static void
 check_omitted(const ObsTarget *target, ObsExport *export, const ObsChange *change,
-			  const ObsCell *row)
+			  const ObsRowValue *row)
 {
 	bool paired = obs_change_is_paired(change);
 	ObsRecord before;
@@ -139,7 +139,7 @@ check_omitted(const ObsTarget *target, ObsExport *export, const ObsChange *chang
 static void
 read_images(const ObsTarget *target, ObsExport *export, const ObsChange *change, ObsEdit *edit)
 {
-	ObsCell *image = read_row(target, export, change, &change->entry);
+	ObsRowValue *image = read_row(target, export, change, &change->entry);
 
 	if (change->action == OBS_ACTION_DELETE)
 	{
@@ -167,7 +167,7 @@ read_images(const ObsTarget *target, ObsExport *export, const ObsChange *change,
 static void
 reverse(const ObsTarget *target, ObsEdit *edit)
 {
-	ObsCell *old = edit->before;
+	ObsRowValue *old = edit->before;
 
 	edit->before = edit->after;
 	edit->after = old;
@@ -184,7 +184,7 @@ reverse(const ObsTarget *target, ObsEdit *edit)
 }
 
 static void
-require_key(const ObsTarget *target, const ObsEdit *edit, const ObsCell *row)
+require_key(const ObsTarget *target, const ObsEdit *edit, const ObsRowValue *row)
 {
 	for (int i = 0; row && i < target->nkeys; i++)
 	{
@@ -208,7 +208,7 @@ obs_edit_from_change(const ObsTarget *target, ObsExport *export, const ObsChange
 	{
 		if (undo)
 			obs_replay_stop(&edit->first, OBS_STOP_CLEAR_REMOVED, NULL);
-		edit->before = palloc0(target->ncolumns * sizeof(ObsCell));
+		edit->before = palloc0(target->ncolumns * sizeof(ObsRowValue));
 		read_member(target, export, change, edit->before);
 		return edit;
 	}
@@ -254,7 +254,7 @@ obs_edit_require_whole(const ObsTarget *target, const ObsEdit *edit)
 }
 
 static void
-pack_row(const ObsTarget *target, const ObsCell *row, StringInfo bytes)
+pack_row(const ObsTarget *target, const ObsRowValue *row, StringInfo bytes)
 {
 	for (int i = 0; row && i < target->ncolumns; i++)
 	{
@@ -290,10 +290,10 @@ obs_edit_pack(const ObsTarget *target, const ObsEdit *edit, size_t *size)
 	return bytes.data;
 }
 
-static ObsCell *
+static ObsRowValue *
 unpack_row(const ObsTarget *target, char **bytes)
 {
-	ObsCell *row = palloc0(target->ncolumns * sizeof(ObsCell));
+	ObsRowValue *row = palloc0(target->ncolumns * sizeof(ObsRowValue));
 
 	for (int i = 0; i < target->ncolumns; i++)
 	{

@@ -35,8 +35,8 @@ typedef struct ObsEdit
 	 * The row to find and the row to write; either may be NULL. A row always knows its key, which
 	 * is never NULL. For a clear, "before" knows only the member columns that choose the rows.
 	 */
-	ObsCell *before;
-	ObsCell *after;
+	ObsRowValue *before;
+	ObsRowValue *after;
 } ObsEdit;
 
 typedef struct ObsRowCounts
@@ -47,7 +47,7 @@ typedef struct ObsRowCounts
 } ObsRowCounts;
 
 /* A row with the key that the edit looks for. */
-static inline const ObsCell *
+static inline const ObsRowValue *
 obs_edit_key(const ObsEdit *edit)
 {
 	Assert(edit->kind != OBS_EDIT_CLEAR);

@@ -91,7 +91,7 @@ obs_export_open(Oid relid)
 
 	export->layout = layout;
 	export->file_name = ((ObsFileName *) linitial(files))->name;
-	export->records = obs_records_from_files(unfiltered, files);
+	export->records = obs_scanner_from_files(unfiltered, files);
 	export->memory = CurrentMemoryContext;
 	export->kept = BufFileCreateTemp(false);
 	find_header_fields(export);
@@ -101,7 +101,7 @@ obs_export_open(Oid relid)
 void
 obs_export_close(ObsExport *export)
 {
-	obs_records_close(export->records);
+	obs_scanner_close(export->records);
 	BufFileClose(export->kept);
 }
 
@@ -109,7 +109,7 @@ bool
 obs_export_next(ObsExport *export, ObsRecord *record)
 {
 	CHECK_FOR_INTERRUPTS();
-	return obs_records_next(export->records, record);
+	return obs_scanner_next(export->records, record);
 }
 
 uint64

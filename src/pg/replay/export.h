@@ -31,7 +31,7 @@ typedef struct ObsExport
 {
 	const ObsLayout *layout;
 	const char *file_name;
-	ObsRecords *records;
+	ObsScanner *records;
 	MemoryContext memory;
 
 	const ObsField *sequence;

@@ -20,7 +20,7 @@
 #include "pg/replay/row.h"
 
 bool
-obs_cells_identical(const ObsTargetColumn *column, const ObsCell *a, const ObsCell *b)
+obs_cells_identical(const ObsTargetColumn *column, const ObsRowValue *a, const ObsRowValue *b)
 {
 	Assert(a->known && b->known);
 	if (a->isnull || b->isnull)
@@ -29,7 +29,7 @@ obs_cells_identical(const ObsTargetColumn *column, const ObsCell *a, const ObsCe
 }
 
 bool
-obs_cells_equal(const ObsTargetColumn *column, const ObsCell *a, const ObsCell *b)
+obs_cells_equal(const ObsTargetColumn *column, const ObsRowValue *a, const ObsRowValue *b)
 {
 	TypeCacheEntry *type = column->type;
 
@@ -60,7 +60,7 @@ unpadded_text(const ObsTargetColumn *column, Datum value)
 }
 
 bool
-obs_cells_alike(const ObsTargetColumn *column, const ObsCell *a, const ObsCell *b)
+obs_cells_alike(const ObsTargetColumn *column, const ObsRowValue *a, const ObsRowValue *b)
 {
 	if (obs_cells_identical(column, a, b))
 		return true;
@@ -73,7 +73,7 @@ obs_cells_alike(const ObsTargetColumn *column, const ObsCell *a, const ObsCell *
 }
 
 bool
-obs_keys_equal(const ObsTarget *target, const ObsCell *a, const ObsCell *b)
+obs_keys_equal(const ObsTarget *target, const ObsRowValue *a, const ObsRowValue *b)
 {
 	for (int i = 0; i < target->nkeys; i++)
 	{
@@ -86,13 +86,13 @@ obs_keys_equal(const ObsTarget *target, const ObsCell *a, const ObsCell *b)
 }
 
 char *
-obs_cell_text(const ObsTargetColumn *column, const ObsCell *cell)
+obs_cell_text(const ObsTargetColumn *column, const ObsRowValue *cell)
 {
 	return cell->isnull ? "NULL" : quote_literal_cstr(output_text(column, cell->value));
 }
 
 const ObsTargetColumn *
-obs_row_lacks(const ObsTarget *target, const ObsCell *row)
+obs_row_lacks(const ObsTarget *target, const ObsRowValue *row)
 {
 	for (int i = 0; i < target->ncolumns; i++)
 	{
@@ -103,7 +103,7 @@ obs_row_lacks(const ObsTarget *target, const ObsCell *row)
 }
 
 void
-obs_row_complete(const ObsTarget *target, ObsCell *row, const ObsCell *older)
+obs_row_complete(const ObsTarget *target, ObsRowValue *row, const ObsRowValue *older)
 {
 	for (int i = 0; i < target->ncolumns; i++)
 	{

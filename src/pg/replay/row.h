@@ -8,28 +8,31 @@
 #include "pg/replay/target.h"
 
 /* A row is an array of these, one for each ObsTargetColumn. */
-typedef struct ObsCell
+typedef struct ObsRowValue
 {
 	Datum value;
 	bool isnull;
 	bool known; /* false if the journal does not say */
-} ObsCell;
+} ObsRowValue;
 
 /* The three comparisons that row.c describes. They take known cells, and NULL equals NULL. */
-extern bool obs_cells_identical(const ObsTargetColumn *column, const ObsCell *a, const ObsCell *b);
-extern bool obs_cells_alike(const ObsTargetColumn *column, const ObsCell *a, const ObsCell *b);
-extern bool obs_cells_equal(const ObsTargetColumn *column, const ObsCell *a, const ObsCell *b);
+extern bool obs_cells_identical(const ObsTargetColumn *column, const ObsRowValue *a,
+								const ObsRowValue *b);
+extern bool obs_cells_alike(const ObsTargetColumn *column, const ObsRowValue *a,
+							const ObsRowValue *b);
+extern bool obs_cells_equal(const ObsTargetColumn *column, const ObsRowValue *a,
+							const ObsRowValue *b);
 
 /* Compares two rows' keys with obs_cells_equal. */
-extern bool obs_keys_equal(const ObsTarget *target, const ObsCell *a, const ObsCell *b);
+extern bool obs_keys_equal(const ObsTarget *target, const ObsRowValue *a, const ObsRowValue *b);
 
 /* The value as an SQL literal, for a message. */
-extern char *obs_cell_text(const ObsTargetColumn *column, const ObsCell *cell);
+extern char *obs_cell_text(const ObsTargetColumn *column, const ObsRowValue *cell);
 
 /* The first column that the row does not know, or NULL. */
-extern const ObsTargetColumn *obs_row_lacks(const ObsTarget *target, const ObsCell *row);
+extern const ObsTargetColumn *obs_row_lacks(const ObsTarget *target, const ObsRowValue *row);
 
 /* Gives the cells that "row" does not know their values in "older". */
-extern void obs_row_complete(const ObsTarget *target, ObsCell *row, const ObsCell *older);
+extern void obs_row_complete(const ObsTarget *target, ObsRowValue *row, const ObsRowValue *older);
 
 #endif

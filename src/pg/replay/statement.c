@@ -179,8 +179,8 @@ prepare(const ObsTarget *target, ObsStatement statement)
 }
 
 uint64
-obs_statement_run(ObsStatements *statements, ObsStatement statement, const ObsCell *key,
-				  const ObsCell *values)
+obs_statement_run(ObsStatements *statements, ObsStatement statement, const ObsRowValue *key,
+				  const ObsRowValue *values)
 {
 	const ObsTarget *target = statements->target;
 	MemoryContext caller = CurrentMemoryContext;

@@ -37,6 +37,6 @@ typedef struct ObsStatements
  * the number of rows written, or found (no more than two, in SPI_tuptable).
  */
 extern uint64 obs_statement_run(ObsStatements *statements, ObsStatement statement,
-								const ObsCell *key, const ObsCell *values);
+								const ObsRowValue *key, const ObsRowValue *values);
 
 #endif

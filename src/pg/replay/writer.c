@@ -55,7 +55,7 @@ key_names(const ObsTarget *target)
 
 /* "difference" is a sentence that holds values, or "". */
 static void
-stop_at_row(const Writer *writer, ObsStop stop, const ObsCell *key, const char *difference)
+stop_at_row(const Writer *writer, ObsStop stop, const ObsRowValue *key, const char *difference)
 {
 	const ObsTarget *target = writer->target;
 	StringInfoData detail;
@@ -78,7 +78,7 @@ pages_read(void)
 
 /* Runs one of the two queries, and leaves its rows in SPI_tuptable. */
 static uint64
-look_up(Writer *writer, ObsStatement statement, const ObsCell *row)
+look_up(Writer *writer, ObsStatement statement, const ObsRowValue *row)
 {
 	const ObsTarget *target = writer->target;
 	bool by_key = statement == OBS_SQL_FIND;
@@ -105,11 +105,11 @@ look_up(Writer *writer, ObsStatement statement, const ObsCell *row)
 }
 
 /* The one row with this key, or NULL. */
-static ObsCell *
-find_row(Writer *writer, const ObsCell *key)
+static ObsRowValue *
+find_row(Writer *writer, const ObsRowValue *key)
 {
 	uint64 found = look_up(writer, OBS_SQL_FIND, key);
-	ObsCell *row = NULL;
+	ObsRowValue *row = NULL;
 
 	if (found > 1)
 		stop_at_row(writer, OBS_STOP_SEVERAL_ROWS, key, "");
@@ -117,7 +117,7 @@ find_row(Writer *writer, const ObsCell *key)
 	{
 		HeapTuple tuple = heap_copytuple(SPI_tuptable->vals[0]);
 
-		row = palloc(writer->target->ncolumns * sizeof(ObsCell));
+		row = palloc(writer->target->ncolumns * sizeof(ObsRowValue));
 		for (int i = 0; i < writer->target->ncolumns; i++)
 		{
 			row[i].value = heap_getattr(tuple, i + 1, SPI_tuptable->tupdesc, &row[i].isnull);
@@ -129,7 +129,7 @@ find_row(Writer *writer, const ObsCell *key)
 }
 
 static bool
-has_row(Writer *writer, ObsStatement statement, const ObsCell *row)
+has_row(Writer *writer, ObsStatement statement, const ObsRowValue *row)
 {
 	uint64 found = look_up(writer, statement, row);
 
@@ -138,7 +138,7 @@ has_row(Writer *writer, ObsStatement statement, const ObsCell *row)
 }
 
 static void
-require_vacancy(Writer *writer, const ObsCell *key)
+require_vacancy(Writer *writer, const ObsRowValue *key)
 {
 	if (has_row(writer, OBS_SQL_FIND, key))
 		stop_at_row(writer, OBS_STOP_ROW_EXISTS, key, "");
@@ -164,10 +164,10 @@ warn_of_spelling(Writer *writer, const ObsTargetColumn *column)
 }
 
 /* The target's row with the key of "expected", which must also have its other known values. */
-static ObsCell *
-require_row(Writer *writer, const ObsCell *expected)
+static ObsRowValue *
+require_row(Writer *writer, const ObsRowValue *expected)
 {
-	ObsCell *row = find_row(writer, expected);
+	ObsRowValue *row = find_row(writer, expected);
 
 	if (row == NULL)
 		stop_at_row(writer, OBS_STOP_NO_ROW, expected, "");
@@ -190,7 +190,7 @@ require_row(Writer *writer, const ObsCell *expected)
 }
 
 static void
-write_row(Writer *writer, ObsStatement statement, const ObsCell *key, const ObsCell *values)
+write_row(Writer *writer, ObsStatement statement, const ObsRowValue *key, const ObsRowValue *values)
 {
 	if (obs_statement_run(&writer->statements, statement, key, values) != 1)
 		stop_at_row(writer, OBS_STOP_NOT_WRITTEN, key ? key : values, "");
@@ -204,11 +204,11 @@ write_row(Writer *writer, ObsStatement statement, const ObsCell *key, const ObsC
  * alike, since a foreign key would take 1.0 becoming 1.00 for a new key.
  */
 static bool
-must_set(const Writer *writer, const ObsCell *row, int index)
+must_set(const Writer *writer, const ObsRowValue *row, int index)
 {
 	const ObsTargetColumn *column = &writer->target->columns[index];
-	const ObsCell *before = writer->edit->before;
-	const ObsCell *value = &writer->edit->after[index];
+	const ObsRowValue *before = writer->edit->before;
+	const ObsRowValue *value = &writer->edit->after[index];
 
 	if (before && before[index].known && obs_cells_identical(column, &before[index], value))
 		return !obs_cells_alike(column, &row[index], value);
@@ -217,10 +217,10 @@ must_set(const Writer *writer, const ObsCell *row, int index)
 
 /* Writes the edit's new values over "row", which is what the target has now. */
 static void
-update_row(Writer *writer, const ObsCell *row)
+update_row(Writer *writer, const ObsRowValue *row)
 {
 	const ObsTarget *target = writer->target;
-	ObsCell *values = writer->edit->after;
+	ObsRowValue *values = writer->edit->after;
 	bool sets_some = false;
 	bool sets_all = false;
 
@@ -239,7 +239,7 @@ update_row(Writer *writer, const ObsCell *row)
 static void
 put_row(Writer *writer, const ObsEdit *edit)
 {
-	ObsCell *row = find_row(writer, edit->after);
+	ObsRowValue *row = find_row(writer, edit->after);
 
 	if (row)
 	{
@@ -257,10 +257,10 @@ put_row(Writer *writer, const ObsEdit *edit)
  * label, they may not be another member's at all: the constant could be the date of a load.
  */
 static void
-warn_of_kept_rows(Writer *writer, const ObsCell *member)
+warn_of_kept_rows(Writer *writer, const ObsRowValue *member)
 {
 	const ObsTarget *target = writer->target;
-	ObsCell *unlabelled = palloc(target->ncolumns * sizeof(ObsCell));
+	ObsRowValue *unlabelled = palloc(target->ncolumns * sizeof(ObsRowValue));
 	StringInfoData labels;
 
 	initStringInfo(&labels);
@@ -304,7 +304,7 @@ clear_rows(Writer *writer, const ObsEdit *edit)
 static void
 make_edit(Writer *writer, const ObsEdit *edit)
 {
-	ObsCell *row;
+	ObsRowValue *row;
 
 	writer->edit = edit;
 	switch (edit->kind)

@@ -140,15 +140,15 @@ between_records(Sampler *sampler)
 static void
 sample_by_reading(Sampler *sampler, List *files)
 {
-	ObsRecords *records = obs_records_from_files(sampler->layout, files);
+	ObsScanner *records = obs_scanner_from_files(sampler->layout, files);
 	ObsRecord record;
 
 	MemoryContextSwitchTo(sampler->scratch);
-	for (; obs_records_next(records, &record); between_records(sampler))
+	for (; obs_scanner_next(records, &record); between_records(sampler))
 		if (++sampler->records * anl_random_fract() < sampler->wanted)
 			pick(sampler, &record);
 	MemoryContextSwitchTo(sampler->rows_context);
-	obs_records_close(records);
+	obs_scanner_close(records);
 }
 
 /* Picks one record at random from each of so many equal stretches of all the files. */

@@ -76,7 +76,7 @@ skip_files(ObsEarlyFilter *filter, const ObsClause *clause, ExprState *state, Li
 	ExecStoreAllNullTuple(slot);
 }
 
-static ObsTest *
+static ObsFilter *
 make_test(ObsEarlyFilter *filter, const ObsClause *clause, ExprState *state)
 {
 	Datum operand = (Datum) 0;
@@ -88,11 +88,11 @@ make_test(ObsEarlyFilter *filter, const ObsClause *clause, ExprState *state)
 	/* The value is in memory that lasts for one row, and the test must last for the pass. */
 	if (!isnull && (clause->kind == OBS_CLAUSE_IN || !get_typbyval(clause->operand_type)))
 		operand = PointerGetDatum(PG_DETOAST_DATUM_COPY(operand));
-	return obs_clause_test(clause, operand, isnull);
+	return obs_clause_filter(clause, operand, isnull);
 }
 
 void
-obs_early_begin_pass(ObsEarlyFilter *filter, ObsReader *reader, ObsRecords *records, List *files)
+obs_early_begin_pass(ObsEarlyFilter *filter, ObsReader *reader, ObsScanner *records, List *files)
 {
 	MemoryContextReset(filter->pass_context);
 
@@ -112,7 +112,7 @@ obs_early_begin_pass(ObsEarlyFilter *filter, ObsReader *reader, ObsRecords *reco
 			continue;
 		}
 
-		ObsTest *test = make_test(filter, clause, list_nth(filter->states, i));
+		ObsFilter *test = make_test(filter, clause, list_nth(filter->states, i));
 
 		tests = lappend(tests, test);
 		if (obs_clause_is_on_record_number(clause))
@@ -122,7 +122,7 @@ obs_early_begin_pass(ObsEarlyFilter *filter, ObsReader *reader, ObsRecords *reco
 		}
 	}
 	obs_reader_filter(reader, tests);
-	obs_records_restrict(records, first, last, skipped);
+	obs_scanner_restrict(records, first, last, skipped);
 	MemoryContextSwitchTo(caller);
 }
 

@@ -16,7 +16,7 @@ extern ObsEarlyFilter *obs_early_create(ForeignScanState *node, const ObsLayout 
 										List *candidates);
 
 /* Evaluates the operands, and tells the reader and its records what to leave out. */
-extern void obs_early_begin_pass(ObsEarlyFilter *filter, ObsReader *reader, ObsRecords *records,
+extern void obs_early_begin_pass(ObsEarlyFilter *filter, ObsReader *reader, ObsScanner *records,
 								 List *files);
 
 /* The conditions, as one expression. */

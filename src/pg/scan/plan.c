@@ -106,8 +106,8 @@ narrow_range(PlannerInfo *root, const ObsClause *clause, double *first, double *
 
 	if (IsA(operand, Const))
 	{
-		const ObsTest *test = obs_clause_test(clause, ((Const *) operand)->constvalue,
-											  ((Const *) operand)->constisnull);
+		const ObsFilter *test = obs_clause_filter(clause, ((Const *) operand)->constvalue,
+												  ((Const *) operand)->constisnull);
 
 		*first = Max(*first, (double) test->low);
 		*last = Min(*last, (double) test->high);

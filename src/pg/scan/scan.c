@@ -24,7 +24,7 @@ typedef struct ObsScan
 	const ObsLayout *layout;
 	ObsEarlyFilter *filter;
 	List *files;
-	ObsRecords *records;
+	ObsScanner *records;
 	bool is_worker;
 } ObsScan;
 
@@ -48,7 +48,7 @@ create_reader(ForeignScanState *node, List *files)
 			needed = bms_add_member(needed, i);
 	scan->files = files;
 	obs_files_pin(node->ss.ps.state->es_query_cxt, files);
-	scan->records = obs_records_from_files(layout, files);
+	scan->records = obs_scanner_from_files(layout, files);
 	scan->reader = obs_reader_create(layout, scan->records, needed);
 }
 

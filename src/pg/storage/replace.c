@@ -40,7 +40,7 @@ follow_links(const char *name)
 }
 
 bool
-obs_target_resolve(ObsTarget *target, const char *name)
+obs_destination_resolve(ObsDestination *target, const char *name)
 {
 	const char *path = follow_links(name);
 	struct stat folder;
@@ -53,7 +53,7 @@ obs_target_resolve(ObsTarget *target, const char *name)
 	const char *base = strrchr(path, '/');
 
 	base = base ? base + 1 : path;
-	*target = (ObsTarget){.name = pstrdup(name)};
+	*target = (ObsDestination){.name = pstrdup(name)};
 	target->folder = follow_links(base == path ? "." : pnstrdup(path, base - path));
 	if (target->folder == NULL || stat(target->folder, &folder) != 0)
 		return false;
@@ -69,7 +69,7 @@ obs_target_resolve(ObsTarget *target, const char *name)
 }
 
 static void
-report_unwritable(const ObsTarget *target)
+report_unwritable(const ObsDestination *target)
 {
 	ereport(ERROR, (errcode_for_file_access(),
 					errmsg("could not open file \"%s\" for writing: %m", target->name),
@@ -78,13 +78,13 @@ report_unwritable(const ObsTarget *target)
 }
 
 static char *
-draft_prefix(const ObsTarget *target)
+draft_prefix(const ObsDestination *target)
 {
 	return psprintf(OBS_STAGED_PREFIX "%016llx-", (unsigned long long) target->name_hash);
 }
 
 static void
-remove_stray_drafts(const ObsTarget *target)
+remove_stray_drafts(const ObsDestination *target)
 {
 	const char *prefix = draft_prefix(target);
 	DIR *folder = AllocateDir(target->folder);
@@ -97,7 +97,7 @@ remove_stray_drafts(const ObsTarget *target)
 }
 
 void
-obs_target_lock(ObsTarget *target)
+obs_destination_lock(ObsDestination *target)
 {
 	/* Unlike flock(), a heavyweight lock takes part in deadlock detection and lock_timeout. */
 	(void) LockAcquire(&target->lock, ExclusiveLock, false, false);
@@ -114,13 +114,13 @@ obs_target_lock(ObsTarget *target)
 }
 
 void
-obs_target_unlock(const ObsTarget *target)
+obs_destination_unlock(const ObsDestination *target)
 {
 	LockRelease(&target->lock, ExclusiveLock, false);
 }
 
 bool
-obs_target_locked_by_leader(const ObsTarget *target)
+obs_destination_locked_by_leader(const ObsDestination *target)
 {
 	int count;
 	VirtualTransactionId *holders = GetLockConflicts(&target->lock, ExclusiveLock, &count);
@@ -131,7 +131,7 @@ obs_target_locked_by_leader(const ObsTarget *target)
 }
 
 void
-obs_target_check_unchanged(const ObsTarget *target)
+obs_destination_check_unchanged(const ObsDestination *target)
 {
 	const struct stat *then = &target->status;
 	struct stat now;
@@ -150,7 +150,7 @@ obs_target_check_unchanged(const ObsTarget *target)
 
 /* The name is random, so that a writer in another cluster can never publish our draft. */
 char *
-obs_draft_path(const ObsTarget *target)
+obs_draft_path(const ObsDestination *target)
 {
 	unsigned long long suffix;
 
@@ -160,7 +160,7 @@ obs_draft_path(const ObsTarget *target)
 }
 
 static int
-open_draft(const ObsTarget *target, const char *draft, int flags)
+open_draft(const ObsDestination *target, const char *draft, int flags)
 {
 	int fd = OpenTransientFilePerm(draft, O_WRONLY | O_NOFOLLOW | O_NONBLOCK | flags, 0600);
 
@@ -171,7 +171,7 @@ open_draft(const ObsTarget *target, const char *draft, int flags)
 
 /* The transaction's abort closes the descriptor. */
 static void
-check_write(const ObsTarget *target, bool succeeded)
+check_write(const ObsDestination *target, bool succeeded)
 {
 	bool disk_full = errno == ENOSPC;
 
@@ -184,7 +184,7 @@ check_write(const ObsTarget *target, bool succeeded)
 }
 
 void
-obs_draft_create(const ObsTarget *target, const char *draft)
+obs_draft_create(const ObsDestination *target, const char *draft)
 {
 	check_write(target, CloseTransientFile(open_draft(target, draft, O_CREAT | O_EXCL)) == 0);
 }
@@ -202,7 +202,7 @@ start_writeback(int fd, int64 from, int64 to)
 }
 
 void
-obs_draft_write(const ObsTarget *target, const char *draft, int64 offset, const uint8 *bytes,
+obs_draft_write(const ObsDestination *target, const char *draft, int64 offset, const uint8 *bytes,
 				size_t size)
 {
 	int fd = open_draft(target, draft, 0);
@@ -243,7 +243,7 @@ demote_group(char *acl, size_t size)
  * would give the group rights that it never had.
  */
 static void
-copy_access_list(const ObsTarget *target, int fd, bool group_kept)
+copy_access_list(const ObsDestination *target, int fd, bool group_kept)
 {
 	static const char posix_acl[] = "system.posix_acl_access";
 	static const char *const kinds[] = {posix_acl, "system.nfs4_acl"};
@@ -266,7 +266,7 @@ copy_access_list(const ObsTarget *target, int fd, bool group_kept)
 }
 
 void
-obs_draft_seal(const ObsTarget *target, const char *draft, int64 size)
+obs_draft_seal(const ObsDestination *target, const char *draft, int64 size)
 {
 	int fd = open_draft(target, draft, 0);
 	mode_t mode = target->exists ? target->status.st_mode & 0777 : NEW_FILE_MODE;
@@ -289,7 +289,7 @@ obs_draft_seal(const ObsTarget *target, const char *draft, int64 size)
 }
 
 void
-obs_draft_publish(const ObsTarget *target, const char *draft)
+obs_draft_publish(const ObsDestination *target, const char *draft)
 {
 	if (rename(draft, target->path) != 0)
 		ereport(ERROR, (errcode_for_file_access(),

@@ -46,7 +46,7 @@ struct ObsStagedFile
 {
 	ObsStagedFile *next;
 	MemoryContext context;
-	ObsTarget target;
+	ObsDestination target;
 	bool kept;		 /* it began as a copy, so changes by other programs would be lost */
 	bool is_private; /* see obs_staged_open_private */
 	Version *version;
@@ -203,11 +203,11 @@ discard(ObsStagedFile *file)
 }
 
 static ObsStagedFile *
-find(const ObsTarget *target)
+find(const ObsDestination *target)
 {
 	ObsStagedFile *file = staged_files;
 
-	while (file != NULL && !obs_target_equal(&file->target, target))
+	while (file != NULL && !obs_destination_equal(&file->target, target))
 		file = file->next;
 	return file;
 }
@@ -235,7 +235,7 @@ open_file(const char *name, bool keep, bool is_private)
 	MemoryContext caller = MemoryContextSwitchTo(context);
 	ObsStagedFile *file = palloc0(sizeof(ObsStagedFile));
 
-	if (!obs_target_resolve(&file->target, name))
+	if (!obs_destination_resolve(&file->target, name))
 		ereport(ERROR, (errcode_for_file_access(),
 						errmsg("could not open file \"%s\" for writing: %m", name)));
 	MemoryContextSwitchTo(caller);
@@ -252,7 +252,7 @@ open_file(const char *name, bool keep, bool is_private)
 		return known;
 	}
 
-	obs_target_lock(&file->target);
+	obs_destination_lock(&file->target);
 	file->context = context;
 	file->output_context = AllocSetContextCreate(context, "obs_fdw output", ALLOCSET_SMALL_SIZES);
 	file->kept = keep;
@@ -376,7 +376,7 @@ obs_staged_publish(ObsStagedFile *file)
 	seal(file);
 	CHECK_FOR_INTERRUPTS();
 	obs_draft_publish(&file->target, file->version->draft->path);
-	obs_target_unlock(&file->target);
+	obs_destination_unlock(&file->target);
 	discard(file);
 }
 
@@ -389,7 +389,7 @@ publish_all(void)
 		seal(file);
 	for (file = staged_files; file != NULL; file = file->next)
 		if (file->kept)
-			obs_target_check_unchanged(&file->target);
+			obs_destination_check_unchanged(&file->target);
 	CHECK_FOR_INTERRUPTS();
 
 	/*
@@ -466,11 +466,12 @@ on_subtransaction_event(SubXactEvent event, SubTransactionId own, SubTransaction
 static void
 show_own_writes(ObsFileName *name)
 {
-	ObsTarget target;
+	ObsDestination target;
 
-	if ((staged_files == NULL && !IsParallelWorker()) || !obs_target_resolve(&target, name->name))
+	if ((staged_files == NULL && !IsParallelWorker()) ||
+		!obs_destination_resolve(&target, name->name))
 		return;
-	if (IsParallelWorker() && obs_target_locked_by_leader(&target))
+	if (IsParallelWorker() && obs_destination_locked_by_leader(&target))
 		ereport(
 			ERROR,
 			(errcode(ERRCODE_INVALID_TRANSACTION_STATE),
