@@ -16,7 +16,13 @@ SOURCES := obs_fdw.c $(sort $(wildcard src/*/*/*.c src/*/*/*/*.c))
 OBJS := $(SOURCES:%.c=$(BUILD)/%.o)
 
 PG_CPPFLAGS = -Isrc -DOBS_RELEASE='"$(RELEASE)"'
-PG_CFLAGS = -std=gnu11 -ftree-vectorize -fno-semantic-interposition -Wno-declaration-after-statement
+# The server-free code uses assert(). Like Assert(), it is only for a server built with assertions.
+ifeq ($(findstring enable-cassert,$(shell $(PG_CONFIG) --configure 2>/dev/null)),)
+PG_CPPFLAGS += -DNDEBUG
+endif
+# A switch with no default must name every member of its enum, so a new one cannot be forgotten.
+PG_CFLAGS = -Werror=switch
+PG_CFLAGS += -std=gnu11 -ftree-vectorize -fno-semantic-interposition -Wno-declaration-after-statement
 LIBRARIES = -licuuc -lz -lzstd -lm
 # -Bsymbolic: calls between our own files need not go through the dynamic linker's table.
 SHLIB_LINK = -Wl,-Bsymbolic $(LIBRARIES)

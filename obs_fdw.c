@@ -37,6 +37,10 @@ _PG_init(void)
 	DefineCustomBoolVariable("obs_fdw.enable_simd",
 							 "Decodes with vector instructions where the processor has them.", NULL,
 							 &obs_enable_simd, true, PGC_USERSET, 0, NULL, NULL, NULL);
+	DefineCustomBoolVariable(
+		"obs_fdw.enable_batch_decoders", "Decodes a column of many records at once.",
+		"Turn it off to compare with the complete rules, which decode a field at a time.",
+		&obs_enable_batch_decoders, true, PGC_USERSET, GUC_NOT_IN_SAMPLE, NULL, NULL, NULL);
 	MarkGUCPrefixReserved("obs_fdw");
 	obs_modify_init();
 	obs_copy_init();

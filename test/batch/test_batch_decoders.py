@@ -88,20 +88,26 @@ def test_batches_agree_with_the_complete_rules(db, seed):
     data = b"".join(damaged(chance, field()) for _ in range(600) for _, _, field in columns)
     table = {"on_error": "set_null", "record_format": "fixed", "filename": "t.dat"}
 
-    # A column with only_if, even one that always holds, is decoded a field at a time.
     always = ("always", "text", {"syntax": "C", "length": 1, "offset": 0, "ccsid": 819,
                                  "invalid_text": "replace", "null_equivalent": "novalue"})
     every_byte = "always=" + ",".join(f"0x{byte:02x}" for byte in range(256))
-    for name, more in [("fast", {}), ("slow", {"only_if": every_byte})]:
+    # A column with only_if, even one that always holds, has to be located in each record.
+    for name, more in [("placed", {}), ("located", {"only_if": every_byte})]:
         db.table(name, [*[(f"c{i}", type_name, {**options, **more})
                           for i, (type_name, options, _) in enumerate(columns)], always],
                  data, **table)
 
-    expected = db.column("SELECT slow::text FROM slow")
-    assert sum(db.value(f"SELECT count(c{i}) FROM slow") for i in range(len(columns))) > 10000
+    def results(name):
+        return (db.column(f"SELECT {name}::text FROM {name}"),
+                db.rows(f"SELECT record_number, column_name FROM obs_check('{name}')"))
+
+    db.execute("SET obs_fdw.enable_batch_decoders = off")
+    expected = results("placed")
+    assert sum(db.value(f"SELECT count(c{i}) FROM placed") for i in range(len(columns))) > 10000
+    db.execute("RESET obs_fdw.enable_batch_decoders")
     for simd in ("on", "off"):
         db.execute(f"SET obs_fdw.enable_simd = {simd}")
-        assert db.column("SELECT fast::text FROM fast") == expected
+        assert results("placed") == results("located") == expected
 
 
 @pytest.mark.parametrize("simd", ["on", "off"])

@@ -15,7 +15,7 @@ parse_geometry(int type, const char *data_text, const char *nulls_text,
 {
 	ObsJournalLength entdtalen;
 	ObsJournalLength nullindlen;
-	char problem[OBS_ADVICE_SIZE];
+	char problem[OBS_GEOMETRY_PROBLEM_SIZE];
 
 	if (obs_journal_parse_entdtalen(data_text, &entdtalen) != NULL ||
 		obs_journal_parse_nullindlen(nulls_text, &nullindlen) != NULL)

@@ -4,7 +4,9 @@
  *
  * The input is two bytes for the declared framing, and the file.
  */
-#include "core/detect/clues.h"
+#include "core/detect/content.h"
+#include "core/detect/descriptors.h"
+#include "core/detect/framing.h"
 #include "core/detect/guess.h"
 #include "stream.h"
 

@@ -6,6 +6,7 @@
 #define OBS_CODEC_DATETIME_H
 
 #include "core/codec/decimal.h"
+#include "core/codec/status.h"
 
 #define OBS_DATETIME_MAX_PARTS 32
 #define OBS_USECS_PER_DAY INT64_C(86400000000)
@@ -40,6 +41,12 @@ typedef enum ObsPartKind
 	OBS_PART_MERIDIEM, /* AM or PM, in IBM's *USA time only */
 	OBS_PART_SEPARATOR,
 } ObsPartKind;
+
+/* Sets of parts are made by ranges, and the parts that hold a value index an array. */
+_Static_assert(OBS_PART_YYYY == 0 && OBS_PART_HH == OBS_PART_DDD + 1 &&
+				   OBS_PART_FF == OBS_PART_HH + 3 && OBS_PART_MERIDIEM == OBS_PART_FF + 1 &&
+				   OBS_PART_SEPARATOR == OBS_PART_MERIDIEM + 1,
+			   "the parts of a date, then those of a time from the largest, then the separator");
 
 typedef struct ObsDatetimePart
 {

@@ -40,6 +40,8 @@ static const struct
 	{"HMS", {NULL, "HH:MI:SS", NULL}},
 };
 
+_Static_assert(OBS_DATE == 0 && OBS_TIME == 1 && OBS_TIMESTAMP == 2, "the order of the patterns");
+
 #define COUNT(array) ((int) (sizeof(array) / sizeof((array)[0])))
 
 /* Reads one part. Its width is 0 if the text begins with none. */
@@ -88,6 +90,8 @@ check_parts(unsigned seen, ObsDatetimeKind kind)
 		(year == 0 || (year & (year - 1)) != 0 || !(has_day || means_first_day)))
 		return "A date needs one of YYYY, YY and CYY, and either MM and DD or else DDD. "
 			   "Minutes are MI.";
+
+	/* The parts of a time must be the lowest bits with no gap, so that adding 1 clears them all. */
 	if ((from_hour & (from_hour + 1)) != 0 || (kind == OBS_TIME && time == 0))
 		return "A time needs HH, and then as many of MI, SS and FF as it has, in that order.";
 	return NULL;

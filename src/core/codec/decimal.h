@@ -5,6 +5,7 @@
 #ifndef OBS_CODEC_DECIMAL_H
 #define OBS_CODEC_DECIMAL_H
 
+#include <assert.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -46,6 +47,7 @@ obs_decimal_clear(ObsDecimal *value)
 static inline void
 obs_decimal_push(ObsDecimal *value, unsigned digit)
 {
+	assert(digit <= 9 && value->ndigits < OBS_DECIMAL_MAX_DIGITS);
 	if (digit != 0 || value->ndigits != 0)
 		value->digits[value->ndigits++] = (uint8_t) digit;
 }

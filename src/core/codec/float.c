@@ -1,6 +1,10 @@
 /*
  * float.c
  *		Decoders for IBM hexadecimal, IEEE binary and IEEE decimal floating point.
+ *
+ * A hexadecimal or binary float is first taken apart, exactly, into an integer and a power of two.
+ * From there it is either rounded once to a C float or double, or expanded to all its decimal
+ * digits.
  */
 #include <float.h>
 #include <math.h>
@@ -71,6 +75,8 @@ obs_float_nearest(const ObsFloat *value, bool single, double *result)
 	return OBS_OK;
 }
 
+_Static_assert(FLT_RADIX == 2 && DBL_MANT_DIG == 53, "double is IEEE 754");
+
 #define LIMB_BASE 1000000000u
 
 /* A whole number in base 10^9, least significant first */
@@ -129,8 +135,10 @@ obs_float_to_decimal(const ObsFloat *value, ObsDecimal *result)
 }
 
 /*
- * Ten bits, pqr stu v wxy, hold three digits. A digit of 8 or 9 needs only its last bit, which
- * frees two; v, then wx, then st say which digits are such.
+ * Densely packed decimal keeps three digits in a declet of ten bits, named pqr stu v wxy. Bits r, u
+ * and y are the digits' lowest bits. If v is 0, all three are below 8, and pq, st and wx are their
+ * upper bits. An 8 or 9 needs no upper bits, so if v is 1, wx and then st say which digits are
+ * such.
  */
 static void
 push_declet(ObsDecimal *value, unsigned declet)

@@ -2,12 +2,16 @@
  * number.c
  *		Decoders for binary integers and for packed, unsigned packed and zoned decimals.
  */
+#include <assert.h>
+
 #include "core/codec/number.h"
 
 ObsUint128
 obs_load_unsigned(const uint8_t *bytes, int length, bool little_endian)
 {
 	ObsUint128 number = 0;
+
+	assert(length >= 0 && (size_t) length <= sizeof(number));
 
 	for (int i = 0; i < length; i++)
 		number = number << 8 | bytes[little_endian ? length - 1 - i : i];

@@ -2,6 +2,7 @@
  * number_encode.c
  *		Encoders for binary integers and for packed, unsigned packed and zoned decimals.
  */
+#include <assert.h>
 #include <string.h>
 
 #include "core/codec/number_encode.h"
@@ -94,6 +95,9 @@ obs_packed_encode(const ObsDecimal *value, int decimals, const ObsNumberForm *fo
 				  int length)
 {
 	uint8_t nibbles[MAX_FIELD_DIGITS];
+
+	assert(2 * length <= MAX_FIELD_DIGITS);
+
 	ObsRefusal refusal =
 		place_digits(value, decimals, form->sign != OBS_SIGN_UNSIGNED, nibbles, 2 * length - 1);
 
@@ -182,8 +186,10 @@ obs_binary_encode_int64(int64_t number, const ObsNumberForm *form, uint8_t *byte
 }
 
 /*
- * Four groups as sixteen nibbles. Each step divides every lane of a word by a multiplication that
- * is exact for the lane's range, and adds what moves the quotient up to its place.
+ * Binary to BCD, for four groups of four digits at once. Each group is split into hundreds and the
+ * rest, and each of those into tens and ones. Dividing by 100 is multiplying by 10486 and shifting
+ * by 20, and by 10 is 103 and 10; both are exact in these ranges. A two-digit number becomes BCD
+ * when 6 times its tens are added, since a ten then counts 16.
  */
 static inline uint64_t
 nibbles_of(uint64_t groups)

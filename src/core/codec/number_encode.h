@@ -8,6 +8,7 @@
 #ifndef OBS_CODEC_NUMBER_ENCODE_H
 #define OBS_CODEC_NUMBER_ENCODE_H
 
+#include "core/codec/decimal.h"
 #include "core/codec/number.h"
 #include "core/codec/refusal.h"
 

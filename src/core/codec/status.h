@@ -8,6 +8,8 @@
 #ifndef OBS_CODEC_STATUS_H
 #define OBS_CODEC_STATUS_H
 
+#include <stdbool.h>
+
 typedef enum ObsStatus
 {
 	OBS_OK = 0,
@@ -55,5 +57,15 @@ typedef enum ObsStatus
 	OBS_IMAGE_LENGTH,
 	OBS_IMAGE_MINIMIZED,
 } ObsStatus;
+
+/* True if the bytes are a good value of their syntax, and it is the column that cannot take it. */
+static inline bool
+obs_status_blames_column(ObsStatus status)
+{
+	_Static_assert(OBS_UNTRANSLATABLE == OBS_BAD_DATETIME_VALUE + 1 &&
+					   OBS_FIELD_CUT == OBS_NULL_REFUSED + 1,
+				   "these statuses are listed together");
+	return status >= OBS_UNTRANSLATABLE && status <= OBS_NULL_REFUSED;
+}
 
 #endif

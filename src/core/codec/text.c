@@ -1,6 +1,10 @@
 /*
  * text.c
  *		Text in any CCSID to UTF-8, by ICU's converters and tables built from them.
+ *
+ * Calling ICU for each short field would be slow. So it is asked once for each single byte when the
+ * CCSID is opened, and once for each pair of bytes when that is first met. Text that those tables
+ * do not cover, which includes all bad text, goes through ICU as a whole.
  */
 #include <stdio.h>
 #include <stdlib.h>

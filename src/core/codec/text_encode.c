@@ -35,7 +35,10 @@ obs_byte_map_build(ObsByteMap *map, const ObsCharset *charset)
 	}
 }
 
-/* Eight bytes of ASCII with one test in all. False, having written junk, if they are not such. */
+/*
+ * Translates eight bytes, and then tests once that none was beyond ASCII or missing from the map.
+ * Returns false if one was, and what it has written then means nothing.
+ */
 static inline bool
 encode_ascii_word(const ObsByteMap *map, const uint8_t *from, uint8_t *to)
 {

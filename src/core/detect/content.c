@@ -1,10 +1,14 @@
 /*
  * content.c
  *		What the kinds of byte in a file show: its family of text, its lines, its period.
+ *
+ * Each byte is classed as a blank, letter or digit of EBCDIC or ASCII, as zero, or as other. Runs
+ * of one family vote for the kind of text. The period, which is the likely record length, is found
+ * by autocorrelation of the places where the class changes.
  */
 #include <unicode/utf8.h>
 
-#include "core/detect/clues.h"
+#include "core/detect/content.h"
 
 #define MAX_PERIOD 32767
 #define MAX_EDGES 1500
@@ -20,6 +24,11 @@ typedef enum ByteKind
 	ASCII_LETTER,
 	ASCII_DIGIT,
 } ByteKind;
+
+_Static_assert(EBCDIC_BLANK == ZERO + 1 && ASCII_BLANK == EBCDIC_DIGIT + 1 && ASCII_DIGIT < 8,
+			   "family_of() compares kinds, and mark_edges() keeps two in six bits");
+_Static_assert(OBS_TEXT_UTF8 > OBS_TEXT_EBCDIC && OBS_TEXT_UTF8 > OBS_TEXT_ASCII,
+			   "the families index the votes");
 
 static ByteKind
 kind_of(uint8_t byte)
@@ -206,7 +215,7 @@ measure_echoes(const ObsSample *sample, Echoes *echoes)
 	int chosen = 0;
 	int64_t sum = 0;
 
-	/* Every edge of the first stretch, lest a regular choice fall in step with the records. */
+	/* Take the first edges, and not every nth one, which could fall in step with the records. */
 	for (int at = 0; at < length && chosen < count && chosen < MAX_EDGES; at++)
 		if (edges[at] != 0)
 			places[chosen++] = at;
@@ -278,7 +287,8 @@ obs_sniff_periods(const ObsSample *sample, ObsPeriod periods[OBS_MAX_PERIODS])
 	/*
 	 * The strongest period may be a cycle of record types, or there may be a header that spoils the
 	 * size; so also try the strongest that divides the size, and a weaker and shorter one.
-	 * Half of any period is half as strong for its multiples alone, so weaker means more than that.
+	 * Half the true period scores about 50, since every second multiple of it is a true one. So
+	 * the bar for the weaker one is set above that.
 	 */
 	int strongest = best_lag(sample, &echoes, false, 80);
 	int fitting = best_lag(sample, &echoes, true, 80);

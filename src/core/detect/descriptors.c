@@ -5,7 +5,7 @@
  * A small binary integer looks just like a descriptor, and a plain verdict refuses a fixed file,
  * so a chain counts only as far as the rest of the file makes it surprising.
  */
-#include "core/detect/clues.h"
+#include "core/detect/descriptors.h"
 
 #define SEGMENT_FIRST 1
 #define SEGMENT_MIDDLE 3
@@ -154,9 +154,11 @@ share_of_lookalikes(const Walk *walk, size_t step, size_t unit)
 }
 
 /*
- * Fixed records that begin with the integer 1 hop 256 bytes at a time from one record's start to
- * another's, for ever; those that are numbered 1, 2, 3 leap out of the sample in a few bounds. The
- * records hopped over give them away, since they would do the same.
+ * A fixed record that begins with a small integer can pass for an RDW. If each begins with 1, the
+ * chain leads 256 bytes at a time from one record's start to another's, for ever; if they are
+ * numbered 1, 2, 3, it leaves the sample in a few steps. Such a chain passes over other records,
+ * which begin with what looks like an RDW too. Real descriptors have no such look-alikes between
+ * them.
  */
 static bool
 hops_over_fixed_records(const Walk *walk)
@@ -176,6 +178,8 @@ hops_over_fixed_records(const Walk *walk)
 	return false;
 }
 
+/* True if chance does not explain the chain, given how often the file's other bytes look like an
+ * RDW. */
 static bool
 is_plain(const Walk *walk)
 {

@@ -5,7 +5,9 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "core/detect/clues.h"
+#include "core/detect/content.h"
+#include "core/detect/descriptors.h"
+#include "core/detect/framing.h"
 #include "core/detect/guess.h"
 
 const char *

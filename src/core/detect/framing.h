@@ -1,41 +1,21 @@
 /*
  * framing.h
- *		Which framing fits a file, judged from its first bytes and its size.
- *
- * This only ever advises or refuses. No record is read by a guess.
+ *		Which framing fits a file that is no journal outfile, in words.
  */
 #ifndef OBS_DETECT_FRAMING_H
 #define OBS_DETECT_FRAMING_H
 
+#include "core/detect/guess.h"
 #include "core/frame/framer.h"
 
-#define OBS_SAMPLE_SIZE (128 * 1024)
-#define OBS_ADVICE_SIZE 512
+/* The name of the format if the sample begins as a compressed file or an archive does, or NULL. */
+extern const char *obs_sniff_packing(const ObsSample *sample);
 
-/* The start of a file, decompressed, without header_bytes and trailer_bytes. */
-typedef struct ObsSample
-{
-	const uint8_t *data;
-	size_t length; /* OBS_SAMPLE_SIZE, or the whole file if that is less */
-	int64_t total; /* the whole file's size, or -1 if it is not known */
-	int last_byte; /* the file's last byte, or -1 if it is not known */
-} ObsSample;
+/* If it does, adds a sentence that says what to do, and returns true. */
+extern bool obs_sniff_advise_unpacking(const ObsSample *sample, char advice[OBS_ADVICE_SIZE]);
 
-/* The whole file's size if it is known or the sample is all of it, else -1. */
-static inline int64_t
-obs_sample_total(const ObsSample *sample)
-{
-	if (sample->total < 0 && sample->length < OBS_SAMPLE_SIZE)
-		return (int64_t) sample->length;
-	return sample->total;
-}
-
-/*
- * True if the sample plainly consists of records after RDWs, or of blocks after BDWs. Then sets the
- * format, little_endian, includes_self and record_length (the longest seen) of "framing". Every
- * scan of a fixed file with a default record_format asks this, so it must be quick to say no.
- */
-extern bool obs_sniff_descriptors(const ObsSample *sample, ObsFraming *framing);
+/* Adds the framings that fit, each with the kind of its text. */
+extern void obs_sniff_guess(const ObsSample *sample, ObsGuesses *guesses);
 
 /*
  * For a file that "declared" does not fit: sentences for a hint that say what would (another

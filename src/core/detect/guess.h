@@ -5,7 +5,9 @@
 #ifndef OBS_DETECT_GUESS_H
 #define OBS_DETECT_GUESS_H
 
-#include "core/detect/framing.h"
+#include <stdbool.h>
+
+#include "core/detect/sample.h"
 
 #define OBS_MAX_GUESSES 8
 
@@ -37,14 +39,5 @@ obs_plural(int64_t count)
 {
 	return count == 1 ? "" : "s";
 }
-
-/* The name of the format if the sample begins as a compressed file or an archive does, or NULL. */
-extern const char *obs_sniff_packing(const ObsSample *sample);
-
-/* If it does, adds a sentence that says what to do, and returns true. */
-extern bool obs_sniff_advise_unpacking(const ObsSample *sample, char advice[OBS_ADVICE_SIZE]);
-
-/* Adds the framings that fit a file that is no journal outfile, each with the kind of its text. */
-extern void obs_sniff_guess(const ObsSample *sample, ObsGuesses *guesses);
 
 #endif

@@ -5,7 +5,7 @@
 #ifndef OBS_DETECT_OUTFILE_LENGTH_H
 #define OBS_DETECT_OUTFILE_LENGTH_H
 
-#include "core/detect/guess.h"
+#include "core/detect/sample.h"
 #include "core/journal/geometry.h"
 
 /*
@@ -23,11 +23,5 @@ extern bool obs_journal_skips_entries(const ObsJournalGeometry *geometry, const 
 
 /* The record length of an outfile of which only the TYPE is known, or 0. */
 extern int obs_journal_find_stride(int type, const ObsSample *sample);
-
-/* Adds the options that fit, if the sample begins with a header. */
-extern void obs_journal_guess(const ObsSample *sample, ObsGuesses *guesses);
-
-/* Sentences for a hint that give the options that do fit the file, or "". */
-extern void obs_journal_advice(const ObsSample *sample, char advice[OBS_ADVICE_SIZE]);
 
 #endif

@@ -11,7 +11,9 @@
  */
 #include <inttypes.h>
 
+#include "core/detect/framing.h"
 #include "core/detect/outfile_length.h"
+#include "core/detect/outfile_options.h"
 #include "core/journal/entry.h"
 #include "core/journal/header.h"
 
@@ -106,7 +108,7 @@ make_geometry(const Outfile *file, const ObsJournalLength *nullindlen, bool vary
 	int prefixes = (nullindlen->varying + varying) * OBS_JOURNAL_PREFIX;
 	ObsJournalLength entdtalen = {
 		true, varying, file->stride - file->header_length - nullindlen->length - prefixes};
-	char problem[OBS_ADVICE_SIZE];
+	char problem[OBS_GEOMETRY_PROBLEM_SIZE];
 
 	return entdtalen.length > 0 &&
 		   obs_journal_geometry(file->type, &entdtalen, nullindlen, 0, geometry, problem);
@@ -241,7 +243,7 @@ guess_default(const Outfile *file, const Indicators *bounds, ObsGuesses *guesses
 {
 	ObsJournalLength unset = {0};
 	ObsJournalGeometry geometry;
-	char problem[OBS_ADVICE_SIZE];
+	char problem[OBS_GEOMETRY_PROBLEM_SIZE];
 
 	if (!bounds->varying || bounds->padded < OBS_JOURNAL_DEFAULT_INDICATORS ||
 		!obs_journal_geometry(file->type, &unset, &unset, file->stride, &geometry, problem))

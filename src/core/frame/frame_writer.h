@@ -1,6 +1,6 @@
 /*
  * frame_writer.h
- *		Joins records into a stream of bytes: the inverse of frame.h.
+ *		Joins records into a stream of bytes: the inverse of framer.h.
  */
 #ifndef OBS_FRAME_FRAME_WRITER_H
 #define OBS_FRAME_FRAME_WRITER_H

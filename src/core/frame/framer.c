@@ -2,8 +2,15 @@
  * framer.c
  *		Cuts a forward-only stream of bytes into records.
  *
- * Records are handed out in place, so the buffer may only move while the batch is empty.
+ * The framer keeps a buffer of the stream. measure() looks at the next piece in it, which is a
+ * record, a segment of one or a BDW, and says how long that is or how many more bytes it needs to
+ * tell. take() then moves past it. Fixed records and IBM's own RDWs have quicker loops of their
+ * own.
+ *
+ * Records are handed out in place, so the buffer may only move while the batch is empty. The last
+ * trailer_bytes of the buffer are held back, since they may turn out to be the end of the stream.
  */
+#include <assert.h>
 #include <string.h>
 
 #include "core/frame/framer.h"
@@ -19,6 +26,9 @@ typedef enum Segment
 	SEGMENT_LAST,
 	SEGMENT_MIDDLE,
 } Segment;
+
+_Static_assert(SEGMENT_FIRST == 1 && SEGMENT_LAST == 2 && SEGMENT_MIDDLE == 3,
+			   "these are the values of an RDW's third byte");
 
 /* What comes next in the stream: a record or one segment of one, or nothing but a BDW */
 typedef struct Piece
@@ -63,6 +73,9 @@ obs_framer_init(ObsFramer *framer, const ObsFraming *framing, void *memory, ObsR
 {
 	memset(framer, 0, sizeof(*framer));
 	framer->framing = *framing;
+	if (framing->batch_limit == 0)
+		framer->framing.batch_limit = OBS_BATCH_RECORDS;
+	assert(framer->framing.batch_limit > 0 && framer->framing.batch_limit <= OBS_BATCH_RECORDS);
 	framer->read = read;
 	framer->stream = stream;
 	framer->stop = INT64_MAX;
@@ -92,6 +105,8 @@ static void
 fill(ObsFramer *framer, size_t wanted)
 {
 	size_t start = consumed(framer);
+
+	assert(start <= framer->filled);
 
 	memmove(framer->buffer, framer->buffer + start, framer->filled - start);
 	framer->filled -= start;
@@ -298,7 +313,8 @@ read_piece(ObsFramer *framer)
 
 	while (piece.wanted != 0 && !framer->at_end)
 	{
-		/* Ask a line for twice what it has, lest small reads have it searched again and again. */
+		/* A line is searched from its start after each read. Doubling keeps the total work linear.
+		 */
 		size_t wanted = framer->framing.format == OBS_LINES ? 2 * piece.wanted : piece.wanted;
 		size_t most = longest_piece(&framer->framing);
 
@@ -378,8 +394,8 @@ take_fixed_records(ObsFramer *framer, ObsFrames *batch)
 	int length = framer->framing.record_length;
 	int64_t count = (int64_t) available(framer) / length;
 
-	if (count > OBS_BATCH_RECORDS)
-		count = OBS_BATCH_RECORDS;
+	if (count > framer->framing.batch_limit)
+		count = framer->framing.batch_limit;
 	if (count * length > framer->stop - offset)
 		count = (framer->stop - offset + length - 1) / length;
 	for (int i = 0; i < count; i++)
@@ -402,6 +418,7 @@ take_standard_records(ObsFramer *framer, ObsFrames *batch)
 	int64_t offset = framer->position.offset;
 	int64_t held = (int64_t) available(framer);
 	int64_t stop = framer->stop - offset;
+	int limit = framer->framing.batch_limit;
 	int count = batch->count;
 	int shortest = batch->min_length;
 	int longest = batch->max_length;
@@ -409,7 +426,7 @@ take_standard_records(ObsFramer *framer, ObsFrames *batch)
 
 	if (framer->framing.format == OBS_BDW && held > framer->position.block_left)
 		held = framer->position.block_left;
-	while (count < OBS_BATCH_RECORDS && at < stop && at + OBS_DESCRIPTOR_LENGTH <= held)
+	while (count < limit && at < stop && at + OBS_DESCRIPTOR_LENGTH <= held)
 	{
 		const uint8_t *word = start + at;
 		int size = word[0] << 8 | word[1];
@@ -442,7 +459,7 @@ take_buffered_records(ObsFramer *framer, ObsFrames *batch)
 	bool standard =
 		framing->format != OBS_LINES && framing->includes_self && !framing->little_endian;
 
-	while (batch->count < OBS_BATCH_RECORDS && framer->position.offset < framer->stop)
+	while (batch->count < framing->batch_limit && framer->position.offset < framer->stop)
 	{
 		int64_t offset = framer->position.offset;
 		Piece piece = measure(framer);

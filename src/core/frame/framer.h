@@ -45,6 +45,8 @@ typedef struct ObsFraming
 	bool ebcdic; /* lines end in X'15' or X'25' */
 	bool utf8;	 /* lines may follow a byte order mark */
 	ObsLineEnding line_ending;
+	int batch_limit; /* the most records in a batch, if that is less than OBS_BATCH_RECORDS; else 0
+					  */
 } ObsFraming;
 
 #define OBS_EBCDIC_NL 0x15

@@ -11,9 +11,9 @@
  */
 #include <string.h>
 
+#include "core/frame/framer.h"
 #include "core/import/lines.h"
 
-#define END_OF_FILE_MARK '\x1A' /* also the substitute for a character that was lost */
 #define REPLACEMENT_CHARACTER "\xEF\xBF\xBD"
 
 static const struct
@@ -57,7 +57,7 @@ is_control(char c)
 static ObsSlice
 drop_end_mark(ObsSlice text)
 {
-	while (obs_slice_ends(text, END_OF_FILE_MARK) || obs_slice_ends(text, '\n') ||
+	while (obs_slice_ends(text, OBS_END_OF_FILE_MARK) || obs_slice_ends(text, '\n') ||
 		   obs_slice_ends(text, '\r') || obs_slice_ends(text, ' '))
 		text.length--;
 	return text;
@@ -84,7 +84,7 @@ obs_lines_printable(ObsImport *import, const char *text)
 	char *copy = obs_import_allocate(import, strlen(text) * strlen(REPLACEMENT_CHARACTER) + 1);
 
 	for (char *to = copy; *text != '\0'; text++)
-		if (*text == END_OF_FILE_MARK)
+		if (*text == OBS_END_OF_FILE_MARK)
 			to = stpcpy(to, REPLACEMENT_CHARACTER);
 		else
 			*to++ = (char) (is_control(*text) ? ' ' : *text);

@@ -185,7 +185,7 @@ place_parts(int type, const ObsJournalLength *entdtalen, const ObsJournalLength 
 bool
 obs_journal_geometry(int type, const ObsJournalLength *entdtalen,
 					 const ObsJournalLength *nullindlen, int record_length,
-					 ObsJournalGeometry *geometry, char problem[OBS_ADVICE_SIZE])
+					 ObsJournalGeometry *geometry, char problem[OBS_GEOMETRY_PROBLEM_SIZE])
 {
 	place_parts(type, entdtalen, nullindlen, geometry);
 
@@ -197,23 +197,23 @@ obs_journal_geometry(int type, const ObsJournalLength *entdtalen,
 	problem[0] = '\0';
 
 	if (type <= 2 && nullindlen->given)
-		snprintf(problem, OBS_ADVICE_SIZE,
+		snprintf(problem, OBS_GEOMETRY_PROBLEM_SIZE,
 				 "*TYPE%d has no null indicators: nullindlen needs *TYPE3, *TYPE4 or *TYPE5.",
 				 type);
 	else if (type <= 2 && entdtalen->varying)
-		snprintf(problem, OBS_ADVICE_SIZE,
+		snprintf(problem, OBS_GEOMETRY_PROBLEM_SIZE,
 				 "*TYPE%d has no varying data: *VARLEN needs *TYPE3, *TYPE4 or *TYPE5.", type);
 	else if (made > geometry->longest_record)
-		snprintf(problem, OBS_ADVICE_SIZE, "With *TYPE%d%s, entdtalen can be at most %d.", type,
-				 type <= 2 ? "" : " and this nullindlen",
+		snprintf(problem, OBS_GEOMETRY_PROBLEM_SIZE, "With *TYPE%d%s, entdtalen can be at most %d.",
+				 type, type <= 2 ? "" : " and this nullindlen",
 				 geometry->longest_record - geometry->esd_offset);
 	else if (record_length != 0 && !geometry->calculated && record_length != made)
-		snprintf(problem, OBS_ADVICE_SIZE,
+		snprintf(problem, OBS_GEOMETRY_PROBLEM_SIZE,
 				 "These options make records of %d bytes, but record_length is %d.", made,
 				 record_length);
 	else if (record_length != 0 && geometry->calculated &&
 			 (record_length < shortest || record_length > geometry->longest_record))
-		snprintf(problem, OBS_ADVICE_SIZE,
+		snprintf(problem, OBS_GEOMETRY_PROBLEM_SIZE,
 				 "These options make records of %d to %d bytes, but record_length is %d.", shortest,
 				 geometry->longest_record, record_length);
 

@@ -5,9 +5,12 @@
 #ifndef OBS_JOURNAL_GEOMETRY_H
 #define OBS_JOURNAL_GEOMETRY_H
 
-#include "core/detect/framing.h"
+#include <stddef.h>
+#include <stdint.h>
 
-#define OBS_JOURNAL_TYPES 5
+#include "core/journal/header.h"
+
+#define OBS_GEOMETRY_PROBLEM_SIZE 256
 #define OBS_JOURNAL_PREFIX 2 /* bytes of length before a varying JONVI or JOESD */
 #define OBS_JOURNAL_DEFAULT_DATA 100
 #define OBS_JOURNAL_CALC_DATA 130 /* the least that *CALC makes room for */
@@ -53,6 +56,7 @@ extern const char *obs_journal_parse_nullindlen(const char *text, ObsJournalLeng
  */
 extern bool obs_journal_geometry(int type, const ObsJournalLength *entdtalen,
 								 const ObsJournalLength *nullindlen, int record_length,
-								 ObsJournalGeometry *geometry, char problem[OBS_ADVICE_SIZE]);
+								 ObsJournalGeometry *geometry,
+								 char problem[OBS_GEOMETRY_PROBLEM_SIZE]);
 
 #endif

@@ -8,7 +8,6 @@
  */
 #include <string.h>
 
-#include "core/journal/geometry.h"
 #include "core/journal/header.h"
 
 #define NO (-1) /* the TYPE does not have the field */

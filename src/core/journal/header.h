@@ -7,6 +7,8 @@
 
 #include <stdbool.h>
 
+#define OBS_JOURNAL_TYPES 5
+
 typedef enum ObsHeaderKind
 {
 	OBS_HEADER_NUMBER, /* zoned, or 20 digits as characters */

@@ -1,87 +1,164 @@
 /*
  * column.c
- *		One field decoded for a slice of the selected records, by the quickest means that it allows.
+ *		One field decoded for consecutive rows of a selection, by the quickest means that it allows.
+ *
+ * If no batch decoder takes the field, all its cells are unsure, and the complete rules decode
+ * them.
  */
 #include "postgres.h"
 
+#include "core/frame/framer.h"
 #include "pg/batch/column.h"
+#include "pg/kernel/ints.h"
+#include "pg/kernel/strings.h"
 #include "pg/value/numeric.h"
 
 StaticAssertDecl(sizeof(Datum) == sizeof(int64), "obs_fdw needs a 64-bit server");
 
-void
-obs_column_init(ObsColumn *column, const ObsField *field)
+static bool
+is_counting_source(const ObsField *field)
 {
-	memset(column, 0, sizeof(*column));
-	column->field = field;
-	column->place = field->column;
-	memset(column->cells, OBS_CELL_UNSURE, sizeof(column->cells));
+	return (field->origin == OBS_FROM_RECORD_NUMBER || field->origin == OBS_FROM_RECORD_OFFSET) &&
+		   field->type.class == OBS_TYPE_INTEGER && field->type.domain == NULL;
+}
 
-	/* A domain's constraints are checked a value at a time. */
-	if (field->type.domain)
-		return;
+static bool
+is_plain_constant(const ObsField *field)
+{
+	return field->origin == OBS_FROM_CONSTANT && field->type.domain == NULL;
+}
 
-	if (field->origin == OBS_FROM_CONSTANT)
+static void
+choose_loader(ObsColumn *column, int rows)
+{
+	const ObsField *field = column->field;
+
+	if (is_plain_constant(field))
 	{
-		memset(column->cells, OBS_CELL_VALUE, sizeof(column->cells));
-		for (int i = 0; i < OBS_SLICE_ROWS; i++)
+		memset(column->cells, OBS_CELL_VALUE, rows);
+		for (int i = 0; i < rows; i++)
 			column->datums[i] = field->constant;
 	}
-	column->ints = obs_int_loader_create(field);
-	if (column->ints == NULL)
-		column->text = obs_text_loader_create(field);
+	column->int_loader = obs_int_loader_create(field);
+	if (column->int_loader == NULL)
+		column->text_loader = obs_text_loader_create(field);
+}
 
-	if (column->text)
-		column->size = column->text->size;
-	else if (column->ints && field->type.class == OBS_TYPE_NUMERIC)
+void
+obs_column_init(ObsColumn *column, const ObsField *field, ObsColumnForm form, int rows)
+{
+	*column = (ObsColumn){field, form, palloc(rows), palloc0(rows * sizeof(Datum))};
+
+	/* A domain's constraints are checked a value at a time. */
+	if (field->type.domain == NULL)
+		choose_loader(column, rows);
+
+	bool has_ints =
+		is_counting_source(field) || (column->int_loader && field->type.class != OBS_TYPE_TEXT);
+
+	if (form == OBS_AS_INTS && has_ints)
+		column->ints = palloc(rows * sizeof(int64));
+	else if (form == OBS_AS_INTS)
+		column->form = OBS_AS_DATUMS;
+
+	if (column->text_loader && !(form == OBS_AS_VERDICTS && column->text_loader->judge))
+		column->size = column->text_loader->size;
+	else if (column->int_loader && column->form == OBS_AS_DATUMS &&
+			 field->type.class == OBS_TYPE_NUMERIC)
 		column->size = OBS_SMALL_NUMERIC_SIZE;
 }
 
-void
-obs_load_ints(const ObsIntLoader *loader, ObsSelection *selection, int first, int count,
-			  int64 *ints, uint8 *cells)
+static int
+display_scale(const ObsField *field)
 {
-	obs_int_loader_run(loader, obs_selection_records(selection, loader->field, first, count), count,
-					   ints, cells);
-	obs_selection_correct(selection, loader->field, first, count, cells);
+	return Max(field->type.precision > 0 ? field->type.scale : field->decimals, 0);
 }
 
-void
-obs_load_record_numbers(const ObsField *field, const ObsSelection *selection, int first, int count,
-						int64 *ints, uint8 *cells)
+static void
+load_counting_source(const ObsField *field, const ObsSelection *selection, int first, int count,
+					 int64 *ints, uint8 *cells)
 {
+	const ObsFrames *frames = &selection->batch->frames;
+	const uint8 *indexes = selection->indexes + first;
+	int64 first_number = frames->first_number;
+	int64 max = field->type.max;
+
+	if (field->origin == OBS_FROM_RECORD_NUMBER)
+		for (int i = 0; i < count; i++)
+			ints[i] = first_number + indexes[i];
+	else
+		for (int i = 0; i < count; i++)
+			ints[i] = frames->offset[indexes[i]];
 	for (int i = 0; i < count; i++)
-	{
-		ints[i] = selection->batch->frames.first_number + selection->indexes[first + i];
-		cells[i] = ints[i] <= field->type.max ? OBS_CELL_VALUE : OBS_CELL_UNSURE;
-	}
+		cells[i] = ints[i] <= max ? OBS_CELL_VALUE : OBS_CELL_UNSURE;
 }
 
 char *
 obs_column_load(ObsColumn *column, ObsSelection *selection, int first, int count, char *memory)
 {
 	const ObsField *field = column->field;
-	const ObsType *type = &field->type;
-	int64 *ints = (int64 *) column->datums;
+	bool only_verdicts = column->form == OBS_AS_VERDICTS;
 
-	if (column->text)
+	/* The Datum of an integer is that integer, and a numeric's takes its place. */
+	int64 *ints = column->ints ? column->ints : (int64 *) column->datums;
+
+	if (is_counting_source(field))
+		load_counting_source(field, selection, first, count, ints, column->cells);
+	else if (column->int_loader == NULL && column->text_loader == NULL && !is_plain_constant(field))
+		memset(column->cells, OBS_CELL_UNSURE, count);
+	if (column->int_loader == NULL && column->text_loader == NULL)
+		return memory;
+
+	const uint8 *const *addresses = obs_selection_addresses(selection, field, first, count);
+
+	if (column->int_loader && only_verdicts && column->int_loader->takes_any_bytes)
+		memset(column->cells, OBS_CELL_VALUE, count);
+	else if (column->int_loader)
+		obs_int_loader_run(column->int_loader, addresses, count, ints, column->cells);
+	else if (only_verdicts && column->text_loader->judge)
+		column->text_loader->judge(column->text_loader, addresses, count, column->cells);
+	else
+		memory = obs_text_loader_run(column->text_loader, addresses, count, memory, column->datums,
+									 column->cells);
+	obs_selection_correct(selection, field, first, count, column->cells);
+
+	if (column->int_loader && column->size > 0)
 	{
-		memory =
-			obs_text_loader_run(column->text, obs_selection_records(selection, field, first, count),
-								count, memory, column->datums, column->cells);
-		obs_selection_correct(selection, field, first, count, column->cells);
-	}
-	else if (column->ints)
-	{
-		obs_load_ints(column->ints, selection, first, count, ints, column->cells);
-		if (type->class == OBS_TYPE_NUMERIC)
-			obs_numerics_from_ints(ints, count, field->decimals,
-								   Max(type->precision > 0 ? type->scale : field->decimals, 0),
-								   obs_use_avx2(), memory, column->datums);
+		obs_numerics_from_ints(ints, count, field->decimals, display_scale(field), obs_use_avx2(),
+							   memory, column->datums);
 		memory += (Size) count * column->size;
 	}
-	else if (field->origin == OBS_FROM_RECORD_NUMBER && type->class == OBS_TYPE_INTEGER &&
-			 type->domain == NULL)
-		obs_load_record_numbers(field, selection, first, count, ints, column->cells);
 	return memory;
+}
+
+void
+obs_column_set(ObsColumn *column, int row, Datum datum, bool isnull)
+{
+	const ObsField *field = column->field;
+
+	column->datums[row] = datum;
+	column->cells[row] = isnull ? OBS_CELL_NULL : OBS_CELL_VALUE;
+	if (isnull || column->ints == NULL)
+		return;
+	if (field->type.class != OBS_TYPE_NUMERIC)
+		column->ints[row] = (int64) datum;
+	else if (!obs_numeric_to_int64(datum, field->decimals, &column->ints[row]))
+		column->cells[row] = OBS_CELL_WIDE;
+}
+
+Datum
+obs_column_datum(const ObsColumn *column, int row)
+{
+	const ObsField *field = column->field;
+	Datum datum;
+
+	Assert(column->form != OBS_AS_VERDICTS);
+	Assert(column->cells[row] == OBS_CELL_VALUE || column->cells[row] == OBS_CELL_WIDE);
+	if (column->ints == NULL || column->cells[row] == OBS_CELL_WIDE)
+		return column->datums[row];
+	if (field->type.class != OBS_TYPE_NUMERIC)
+		return (Datum) column->ints[row];
+	obs_numerics_from_ints(&column->ints[row], 1, field->decimals, display_scale(field), false,
+						   palloc(OBS_SMALL_NUMERIC_SIZE), &datum);
+	return datum;
 }

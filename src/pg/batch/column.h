@@ -1,39 +1,58 @@
 /*
  * column.h
- *		One field decoded for a slice of the selected records, by the quickest means that it allows.
+ *		One field decoded for consecutive rows of a selection, by the quickest means that it allows.
  */
 #ifndef OBS_BATCH_COLUMN_H
 #define OBS_BATCH_COLUMN_H
 
 #include "pg/batch/selection.h"
-#include "pg/kernel/ints.h"
-#include "pg/kernel/strings.h"
+#include "pg/kernel/cells.h"
 
-/* So many rows, with their values, stay in the processor's first cache. */
-#define OBS_SLICE_ROWS 64
+/* What a consumer wants of a column */
+typedef enum ObsColumnForm
+{
+	OBS_AS_DATUMS,
+
+	/*
+	 * Integers, dates, times and booleans as their values, and a numeric as its value times ten to
+	 * the field's "decimals". A field that has no such decoder comes as Datums all the same.
+	 */
+	OBS_AS_INTS,
+
+	/* No values: the cells only tell the unsure ones from the rest. */
+	OBS_AS_VERDICTS,
+} ObsColumnForm;
 
 typedef struct ObsColumn
 {
-	int place; /* in the row */
-	int size;  /* the memory that one value needs */
-	uint8 cells[OBS_SLICE_ROWS];
-	Datum datums[OBS_SLICE_ROWS];
-
 	const ObsField *field;
-	ObsIntLoader *ints;
-	ObsTextLoader *text;
+	ObsColumnForm form; /* what it really has */
+
+	/* By row. "ints" is NULL unless the form is OBS_AS_INTS. */
+	uint8 *cells;
+	Datum *datums;
+	int64 *ints;
+
+	/* The rest is private. */
+	int size; /* the memory that one value needs */
+	struct ObsIntLoader *int_loader;
+	struct ObsTextLoader *text_loader;
 } ObsColumn;
 
-extern void obs_column_init(ObsColumn *column, const ObsField *field);
+/* Makes a column with room for so many rows, in the current memory context. */
+extern void obs_column_init(ObsColumn *column, const ObsField *field, ObsColumnForm form, int rows);
 
-/* Fills cells and datums. Values go in "memory", which is aligned; returns where they end. */
+/*
+ * Decodes "count" rows from position "first" on. Values go in "memory", which is aligned and has
+ * column->size bytes for each row. Returns where they end.
+ */
 extern char *obs_column_load(ObsColumn *column, ObsSelection *selection, int first, int count,
 							 char *memory);
 
-/* Decodes a field of "count" selected records with a loader, or gives their record numbers. */
-extern void obs_load_ints(const ObsIntLoader *loader, ObsSelection *selection, int first, int count,
-						  int64 *ints, uint8 *cells);
-extern void obs_load_record_numbers(const ObsField *field, const ObsSelection *selection, int first,
-									int count, int64 *ints, uint8 *cells);
+/* Stores what the complete rules have given for an unsure cell. */
+extern void obs_column_set(ObsColumn *column, int row, Datum datum, bool isnull);
+
+/* The Datum of a cell that has a value. In the form OBS_AS_INTS, a numeric is newly allocated. */
+extern Datum obs_column_datum(const ObsColumn *column, int row);
 
 #endif

@@ -1,6 +1,6 @@
 /*
  * selection.c
- *		The records of a batch that are still in the running, made ready for the batch decoders.
+ *		The rows of a batch of records that are still wanted, made ready for the batch decoders.
  */
 #include "postgres.h"
 
@@ -8,9 +8,25 @@
 #include "port/pg_bswap.h"
 #include "utils/memutils.h"
 
+#include "core/frame/framer.h"
 #include "pg/batch/selection.h"
 #include "pg/kernel/cells.h"
+#include "pg/record/image.h"
+#include "pg/record/judge.h"
 #include "pg/record/locate.h"
+#include "pg/record/values.h"
+
+/* By position: where the fields that move as "field" does are to be found. */
+typedef struct ObsAnchor
+{
+	const ObsField *field;
+	uint64 version; /* of the selection for which the rest was worked out */
+
+	const uint8 *addresses[OBS_BATCH_RECORDS];
+	int room[OBS_BATCH_RECORDS]; /* a field is there if its declared end is no further; else -1 */
+	bool absent[OBS_BATCH_RECORDS]; /* the fields are NULL, as opposed to unsure */
+	int least_room;
+} ObsAnchor;
 
 ObsSelection *
 obs_selection_create(const ObsLayout *layout, bool need_image)
@@ -19,9 +35,34 @@ obs_selection_create(const ObsLayout *layout, bool need_image)
 
 	selection->layout = layout;
 	selection->need_image = need_image;
+	selection->batch_context =
+		AllocSetContextCreate(CurrentMemoryContext, "obs_fdw selection", ALLOCSET_DEFAULT_SIZES);
+	selection->prepared = palloc(OBS_BATCH_RECORDS * sizeof(ObsRecord));
+	selection->anchors = palloc0(layout->nfields * sizeof(ObsAnchor *));
 	for (int i = 0; i < layout->nfields; i++)
 		selection->image_fields = Max(selection->image_fields, layout->fields[i].field_number);
 	return selection;
+}
+
+static ObsRecord *
+prepare_record(ObsSelection *selection, int index)
+{
+	if (!selection->is_prepared[index])
+	{
+		MemoryContext caller = MemoryContextSwitchTo(selection->batch_context);
+
+		obs_batch_record(selection->layout, selection->batch, index, &selection->prepared[index]);
+		selection->is_prepared[index] = true;
+		MemoryContextSwitchTo(caller);
+	}
+	return &selection->prepared[index];
+}
+
+const ObsRecord *
+obs_selection_record(ObsSelection *selection, int position)
+{
+	Assert(position >= 0 && position < selection->count);
+	return prepare_record(selection, selection->indexes[position]);
 }
 
 static ObsShape
@@ -57,15 +98,15 @@ judge_record(ObsSelection *selection, int index)
 	const uint8 *data = batch->frames.data[index];
 	bool journal = obs_layout_is_journal(layout);
 	ObsShape shape = OBS_SHAPE_PLAIN;
-	ObsRecord record;
 	ObsProblem problem;
 
 	if (!journal || layout->matches != NIL)
 	{
-		obs_batch_record(layout, batch, index, &record);
-		if (!obs_record_selected(layout, &record))
+		const ObsRecord *record = prepare_record(selection, index);
+
+		if (!obs_record_selected(layout, record))
 			return false;
-		if (!obs_record_check(layout, &record, false, &problem))
+		if (!obs_record_check(layout, record, false, &problem))
 			shape = OBS_SHAPE_FAULTY;
 	}
 	else if (!obs_record_names_object(layout, data))
@@ -86,6 +127,9 @@ obs_selection_start(ObsSelection *selection, const ObsRecordBatch *batch)
 	const ObsFrames *frames = &batch->frames;
 	uint8 keep[OBS_BATCH_RECORDS];
 
+	MemoryContextReset(selection->batch_context);
+	memset(selection->is_prepared, false, sizeof(selection->is_prepared));
+	selection->version++;
 	selection->batch = batch;
 	selection->all_plain = true;
 	selection->any_faulty = false;
@@ -95,16 +139,23 @@ obs_selection_start(ObsSelection *selection, const ObsRecordBatch *batch)
 	for (int i = 0; i < OBS_BATCH_RECORDS; i++)
 		selection->indexes[i] = (uint8) i;
 
+	/* Usually the lengths alone show that every record is a sound row. */
 	if (!obs_layout_is_journal(layout) && layout->matches == NIL &&
 		(frames->min_length >= layout->end || layout->short_records_null) &&
 		frames->max_length <= layout->framing.record_length)
 		return;
+	MemoryContext caller = MemoryContextSwitchTo(selection->batch_context);
+
 	for (int i = 0; i < selection->count; i++)
 		keep[i] = judge_record(selection, i);
+	MemoryContextSwitchTo(caller);
 	obs_selection_keep(selection, keep);
 }
 
-/* A bit for each of 64 bytes that are 0 or 1, the first lowest. */
+/*
+ * Makes a bit of each of 64 bytes that are 0 or 1, the first lowest. The multiplication moves the
+ * low bits of eight bytes next to each other in the top byte.
+ */
 static inline uint64
 gather_bits(const uint8 *bytes)
 {
@@ -140,26 +191,130 @@ obs_selection_keep(ObsSelection *selection, uint8 keep[OBS_BATCH_RECORDS])
 			selection->records[kept++] = selection->records[i];
 		}
 	selection->count = kept;
+	selection->version += kept < count;
+}
+
+static bool
+move_alike(const ObsField *a, const ObsField *b)
+{
+	const char *a_if = a->options.only_if;
+	const char *b_if = b->options.only_if;
+
+	return a->within == b->within && a->repeats_before == b->repeats_before &&
+		   (a_if && b_if ? strcmp(a_if, b_if) == 0 : a_if == b_if);
+}
+
+static ObsAnchor *
+find_anchor(ObsSelection *selection, const ObsField *field)
+{
+	for (int i = 0; i < selection->layout->nfields; i++)
+		if (selection->anchors[i] && move_alike(selection->anchors[i]->field, field))
+			return selection->anchors[i];
+
+	ObsAnchor *anchor = MemoryContextAllocZero(GetMemoryChunkContext(selection), sizeof(ObsAnchor));
+
+	anchor->field = field;
+	return anchor;
+}
+
+static void
+place_anchor(ObsSelection *selection, ObsAnchor *anchor)
+{
+	const ObsLayout *layout = selection->layout;
+	const ObsField *field = anchor->field;
+	MemoryContext caller = MemoryContextSwitchTo(selection->batch_context);
+
+	anchor->least_room = PG_INT32_MAX;
+	for (int i = 0; i < selection->count; i++)
+	{
+		const ObsRecord *record = obs_selection_record(selection, i);
+		int offset = OBS_ABSENT;
+		bool present = true;
+		bool sure =
+			(!field->only_if || obs_record_has_field(layout, record, field, &present) == OBS_OK) &&
+			(!present || obs_record_offset(record, field, &offset) == OBS_OK);
+		bool found = sure && offset != OBS_ABSENT && offset <= record->length;
+
+		anchor->absent[i] = sure && offset == OBS_ABSENT;
+		anchor->addresses[i] = found ? record->data + (offset - field->offset) : NULL;
+		anchor->room[i] = found ? record->length - (offset - field->offset) : -1;
+		anchor->least_room = Min(anchor->least_room, anchor->room[i]);
+		if (found && obs_field_can_move(field) && !obs_selection_is_faulty(selection, i))
+			obs_record_doubt_shift(layout, record);
+	}
+	anchor->version = selection->version;
+	MemoryContextSwitchTo(caller);
+}
+
+/* NULL for a field with a fixed place. */
+static const ObsAnchor *
+current_anchor(ObsSelection *selection, const ObsField *field)
+{
+	if (obs_field_has_fixed_place(field))
+		return NULL;
+
+	ObsAnchor **anchor = &selection->anchors[field - selection->layout->fields];
+
+	Assert(field >= selection->layout->fields &&
+		   field < selection->layout->fields + selection->layout->nfields);
+	if (*anchor == NULL)
+		*anchor = find_anchor(selection, field);
+	if ((*anchor)->version != selection->version)
+		place_anchor(selection, *anchor);
+	return *anchor;
+}
+
+static inline int
+room_at(const ObsSelection *selection, const ObsAnchor *anchor, int position)
+{
+	return anchor ? anchor->room[position]
+				  : selection->batch->frames.length[selection->indexes[position]];
+}
+
+static inline int
+least_room(const ObsSelection *selection, const ObsAnchor *anchor)
+{
+	return anchor ? anchor->least_room : selection->batch->frames.min_length;
+}
+
+static const uint8 *
+zero_record(ObsSelection *selection)
+{
+	const ObsLayout *layout = selection->layout;
+	int length = 0;
+
+	for (int i = 0; selection->zeros == NULL && i < layout->nfields; i++)
+		length = Max(length, layout->fields[i].end);
+	if (selection->zeros == NULL)
+		selection->zeros = (uint8 *) MemoryContextAllocZero(GetMemoryChunkContext(selection),
+															length + 2 * OBS_RECORD_MARGIN) +
+						   OBS_RECORD_MARGIN;
+	return selection->zeros;
 }
 
 const uint8 *const *
-obs_selection_records(ObsSelection *selection, const ObsField *field, int first, int count)
+obs_selection_addresses(ObsSelection *selection, const ObsField *field, int first, int count)
 {
-	const ObsFrames *frames = &selection->batch->frames;
+	const ObsAnchor *anchor = current_anchor(selection, field);
+	const uint8 *const *addresses = (anchor ? anchor->addresses : selection->records) + first;
 
-	if (field->end <= frames->min_length)
-		return selection->records + first;
+	Assert(first + count <= selection->count);
+	if (field->end <= least_room(selection, anchor))
+		return addresses;
 
-	if (selection->zeros == NULL)
-		selection->zeros =
-			(uint8 *) MemoryContextAllocZero(GetMemoryChunkContext(selection),
-											 selection->layout->end + 2 * OBS_RECORD_MARGIN) +
-			OBS_RECORD_MARGIN;
+	const uint8 *zeros = zero_record(selection);
+
 	for (int i = 0; i < count; i++)
-		selection->substitutes[i] = frames->length[selection->indexes[first + i]] >= field->end
-										? selection->records[first + i]
-										: selection->zeros;
+		selection->substitutes[i] =
+			field->end <= room_at(selection, anchor, first + i) ? addresses[i] : zeros;
 	return selection->substitutes;
+}
+
+bool
+obs_selection_all_have(ObsSelection *selection, const ObsField *field)
+{
+	return selection->all_plain &&
+		   field->end <= least_room(selection, current_anchor(selection, field));
 }
 
 static uint8
@@ -183,15 +338,17 @@ image_cell(const ObsSelection *selection, const ObsField *field, int index, uint
 }
 
 void
-obs_selection_correct(const ObsSelection *selection, const ObsField *field, int first, int count,
+obs_selection_correct(ObsSelection *selection, const ObsField *field, int first, int count,
 					  uint8 *cells)
 {
 	const ObsRecordBatch *batch = selection->batch;
 	const uint8 *indexes = selection->indexes + first;
 
-	for (int i = 0; field->end > batch->frames.min_length && i < count; i++)
-		if (batch->frames.length[indexes[i]] < field->end)
-			cells[i] = OBS_CELL_UNSURE;
+	const ObsAnchor *anchor = current_anchor(selection, field);
+
+	for (int i = 0; field->end > least_room(selection, anchor) && i < count; i++)
+		if (field->end > room_at(selection, anchor, first + i))
+			cells[i] = anchor && anchor->absent[first + i] ? obs_null_cell(field) : OBS_CELL_UNSURE;
 	if (selection->all_plain ||
 		(field->origin == OBS_FROM_HEADER && !field->binary_in_code_b && !selection->any_faulty))
 		return;

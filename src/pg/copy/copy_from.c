@@ -23,6 +23,8 @@
 #include "pg/copy/copy_stream.h"
 #include "pg/copy/feed.h"
 #include "pg/copy/hook.h"
+#include "pg/input/scanner.h"
+#include "pg/layout/resolve.h"
 #include "pg/storage/decompress.h"
 #include "pg/storage/file.h"
 

@@ -26,11 +26,11 @@ typedef struct Load
 {
 	CopyFromState core;
 	ErrorContextCallback *outer_context;
-	ObsReader *reader;
+	ObsRows *rows;
 	Datum *values;
 	bool *isnull;
 	int row_size;
-	ObsRecord position;
+	int64 record_number;
 	bool row_waiting;
 } Load;
 
@@ -56,13 +56,15 @@ give_empty_line(void *buffer, int min_size, int max_size)
 
 	/* The reader decodes ahead, so core's line number would contradict the reader's own. */
 	error_context_stack = load->outer_context;
-	load->row_waiting = obs_reader_next(load->reader, load->values, load->isnull);
+	load->row_waiting = obs_rows_next(load->rows, load->values, load->isnull);
 	error_context_stack = core_context;
 	if (!load->row_waiting)
 		return 0;
 
-	obs_reader_position(load->reader, &load->position);
-	load->core->bytes_processed = load->position.offset;
+	const ObsRecord *record = obs_rows_record(load->rows);
+
+	load->record_number = record->number;
+	load->core->bytes_processed = record->offset;
 	*(char *) buffer = '\n';
 	return 1;
 }
@@ -84,7 +86,7 @@ give_first_column(ExprState *expression, ExprContext *context, bool *isnull)
 	load->row_waiting = false;
 
 	/* Core's errors then give the record's number as the line, and show no line. */
-	load->core->cur_lineno = load->position.number;
+	load->core->cur_lineno = load->record_number;
 	load->core->line_buf_valid = false;
 
 	/* By the lengths of the lines, core limits the memory of the rows that it buffers. */
@@ -159,11 +161,11 @@ obs_feed_table(const ObsFeed *feed, ParseState *pstate, Relation rel, List *wher
 	load.core = BeginCopyFrom(pstate, rel, (Node *) where, NULL, false, give_empty_line, names,
 							  lappend(options, makeDefElem("encoding", encoding, -1)));
 	replace_input_by_expressions(&load, feed->fields);
-	load.reader = obs_reader_create(layout, feed->open(layout, feed->stmt), needed);
+	load.rows = obs_rows_create(layout, feed->open(layout, feed->stmt), needed);
 
 	uint64 rows = run_core(&load);
 
-	obs_reader_end(load.reader);
+	obs_rows_end(load.rows);
 	EndCopyFrom(load.core);
 	return rows;
 }

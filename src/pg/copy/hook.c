@@ -1,6 +1,9 @@
 /*
  * hook.c
  *		The utility hook: tells our forms of COPY from all others, and reads their options.
+ *
+ * COPY with FORMAT obs is run here, with every check that core's DoCopy would make. COPY TO from
+ * one of our tables in another format is rewritten as a COPY of a query, and handed back to core.
  */
 #include "postgres.h"
 
@@ -21,6 +24,8 @@
 #include "utils/varlena.h"
 
 #include "pg/copy/hook.h"
+#include "pg/layout/build.h"
+#include "pg/layout/option_list.h"
 
 static ProcessUtility_hook_type next_hook;
 

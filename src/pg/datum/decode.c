@@ -2,7 +2,7 @@
  * decode.c
  *		One stored field's bytes as a value: the complete rules, a field at a time.
  *
- * The batch decoders of src/vector take only the cases that they are sure of, and leave the rest
+ * The batch decoders of pg/kernel take only the cases that they are sure of, and leave the rest
  * to this file.
  */
 #include "postgres.h"
@@ -90,7 +90,7 @@ read_float(const ObsField *field, const uint8 *bytes, ObsFloat *value)
 static ObsStatus
 read_whole_number(const ObsField *field, const uint8 *bytes, ObsDecimal *value, bool *isnull)
 {
-	ObsStatus status = field->syntax->decode(bytes, field->length, &field->form, value);
+	ObsStatus status = field->syntax->number->decode(bytes, field->length, &field->form, value);
 
 	if (field->blank_binary == OBS_BLANK_BINARY_ERROR && obs_field_is_all_blanks(field, bytes))
 		return OBS_BLANK_BINARY;
@@ -138,9 +138,9 @@ read_number(const ObsField *field, const uint8 *bytes, ObsDecimal *value, bool *
 	*isnull = false;
 	if (field->syntax->family == OBS_FAMILY_NUMBER)
 		return read_whole_number(field, bytes, value, isnull);
-	if (field->syntax->id == OBS_SYNTAX_DECFLOAT)
-		return field->syntax->decode(bytes, field->length, &field->form, value);
-	if (field->syntax->id == OBS_SYNTAX_FLOAT)
+	if (field->syntax->family == OBS_FAMILY_DECFLOAT)
+		return field->syntax->number->decode(bytes, field->length, &field->form, value);
+	if (field->syntax->family == OBS_FAMILY_FLOAT)
 	{
 		ObsFloat number;
 
@@ -160,8 +160,8 @@ number_to_datetime(const ObsField *field, const ObsDecimal *number, Datum *datum
 
 	if (field->datetime)
 	{
-		int digits = field->syntax->id == OBS_SYNTAX_ZONED
-						 ? field->length - obs_sign_is_separate(field->form.sign)
+		int digits = obs_syntax_has_character_digits(field->syntax)
+						 ? obs_syntax_digits(field->syntax, field->length, field->form.sign)
 						 : 0;
 
 		status = obs_datetime_from_number(field->datetime, number, digits, &value);
@@ -258,7 +258,7 @@ decode_value(const ObsField *field, const uint8 *bytes, Datum *datum, bool *isnu
 		return decode_bytes(field, bytes, datum);
 	if (field->syntax->family == OBS_FAMILY_TEXT && !obs_type_is_number(&field->type))
 		return decode_text(field, bytes, datum, isnull);
-	if (field->syntax->id == OBS_SYNTAX_FLOAT && field->type.class == OBS_TYPE_FLOAT)
+	if (field->syntax->family == OBS_FAMILY_FLOAT && field->type.class == OBS_TYPE_FLOAT)
 		return decode_float(field, bytes, datum);
 	return decode_number(field, bytes, datum, isnull);
 }

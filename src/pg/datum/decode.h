@@ -7,6 +7,7 @@
 #ifndef OBS_DATUM_DECODE_H
 #define OBS_DATUM_DECODE_H
 
+#include "core/codec/decimal.h"
 #include "pg/layout/field.h"
 
 /* The value in field->type, or NULL. Domains and NOT NULL are left to the caller. */

@@ -1,6 +1,11 @@
 /*
  * encode_field.c
  *		One value as a stored field's bytes: the complete rules.
+ *
+ * A value is encoded by its family's rules, and the bytes are then decoded as a scan would decode
+ * them. Unless that gives the same value, the write is refused. So the decoders are the one
+ * authority on what bytes mean, and a character that the CCSID lacks or a value that equals a
+ * null-equivalent needs no rule here.
  */
 #include "postgres.h"
 
@@ -12,14 +17,9 @@
 #include "core/codec/float_encode.h"
 #include "pg/datum/decode.h"
 #include "pg/datum/encode_field.h"
+#include "pg/layout/resolve.h"
 #include "pg/value/charset.h"
 #include "pg/value/inspect_datum.h"
-
-static const ObsNumberEncoder number_encoders[OBS_SYNTAX_COUNT] = {
-	[OBS_SYNTAX_BINARY] = obs_binary_encode,	 [OBS_SYNTAX_PACKED] = obs_packed_encode,
-	[OBS_SYNTAX_ZONED] = obs_zoned_encode,		 [OBS_SYNTAX_BCD] = obs_bcd_encode,
-	[OBS_SYNTAX_DECFLOAT] = obs_decfloat_encode,
-};
 
 static int
 capacity(const ObsField *field)
@@ -189,14 +189,14 @@ put_value(const ObsFieldEncoder *encoder, Datum datum, uint8 *bytes)
 		return put_datetime(encoder, datum, bytes);
 	if (type->class == OBS_TYPE_BOOLEAN)
 		return put_text(encoder, DatumGetBool(datum) ? "Y" : "N", 1, bytes);
-	if (type->class == OBS_TYPE_FLOAT && field->syntax->id == OBS_SYNTAX_FLOAT)
+	if (type->class == OBS_TYPE_FLOAT && field->syntax->family == OBS_FAMILY_FLOAT)
 	{
 		ObsFloat value;
 
 		obs_float_from_any_double(obs_value_float(type, datum), &value);
 		return put_float(field, &value, bytes);
 	}
-	if (obs_type_is_number(type) || family == OBS_FAMILY_NUMBER || family == OBS_FAMILY_FLOAT)
+	if (obs_type_is_number(type) || (family != OBS_FAMILY_TEXT && family != OBS_FAMILY_BYTES))
 	{
 		ObsDecimal value;
 		ObsRefusal refusal = obs_value_decimal(type, datum, false, &value);
@@ -288,7 +288,7 @@ obs_field_encode(const ObsFieldEncoder *encoder, Datum datum, uint8 *bytes)
 
 	if (encoder->convert_number)
 		refusal = obs_value_convert_number(&encoder->source, &field->type,
-										   field->syntax->id == OBS_SYNTAX_FLOAT, &datum);
+										   field->syntax->family == OBS_FAMILY_FLOAT, &datum);
 	if (refusal == OBS_WRITTEN)
 		refusal = put_value(encoder, datum, bytes);
 	if (refusal == OBS_WRITTEN)
@@ -313,23 +313,6 @@ obs_field_encode_counted(const ObsFieldEncoder *encoder, Datum datum, uint8 *byt
 	return refusal;
 }
 
-/* How many digits the field holds, whichever they are. */
-static int
-digit_count(const ObsField *field)
-{
-	switch (field->syntax->id)
-	{
-		case OBS_SYNTAX_PACKED:
-			return 2 * field->length - 1;
-		case OBS_SYNTAX_BCD:
-			return 2 * field->length;
-		case OBS_SYNTAX_ZONED:
-			return field->length - obs_sign_is_separate(field->form.sign);
-		default:
-			return (8 * field->length - 1) * 301 / 1000; /* log10(2) */
-	}
-}
-
 static ObsDatetimeFormat *
 fit_pattern(const ObsField *field)
 {
@@ -338,8 +321,9 @@ fit_pattern(const ObsField *field)
 	if (field->syntax->family == OBS_FAMILY_TEXT)
 		obs_datetime_fit_text(field->datetime, capacity(field) / field->charset->unit, fitted);
 	else
-		obs_datetime_fit_number(field->datetime, digit_count(field),
-								field->syntax->id == OBS_SYNTAX_ZONED, fitted);
+		obs_datetime_fit_number(field->datetime,
+								obs_syntax_digits(field->syntax, field->length, field->form.sign),
+								obs_syntax_has_character_digits(field->syntax), fitted);
 	return fitted;
 }
 
@@ -412,8 +396,10 @@ void
 obs_field_encoder_init(ObsFieldEncoder *encoder, const ObsField *field, ObsFormat format, Oid typid,
 					   int32 typmod)
 {
-	*encoder = (ObsFieldEncoder){
-		.field = field, .declared = field, .number = number_encoders[field->syntax->id]};
+	*encoder =
+		(ObsFieldEncoder){.field = field,
+						  .declared = field,
+						  .number = field->syntax->number ? field->syntax->number->encode : NULL};
 	obs_type_init(&encoder->source, typid, typmod);
 	adapt_to_source(encoder, format, typid, typmod);
 

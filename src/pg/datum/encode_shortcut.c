@@ -1,6 +1,9 @@
 /*
  * encode_shortcut.c
  *		Quick ways to write the commonest fields.
+ *
+ * A shortcut is exact by construction, so what it writes is not read back. It declines any value
+ * that it is unsure of, and the complete rules of encode_field.c then write or refuse that one.
  */
 #include "postgres.h"
 
@@ -17,7 +20,7 @@
 static inline bool
 put_int64(const ObsField *field, int64 number, uint8 *bytes)
 {
-	if (field->syntax->id == OBS_SYNTAX_BINARY)
+	if (field->syntax->number->kernel == OBS_KERNEL_BINARY)
 		return obs_binary_encode_int64(number, &field->form, bytes, field->length);
 	return obs_packed_encode_int64(number, &field->form, bytes, field->length);
 }
@@ -55,7 +58,7 @@ from_small_numeric(const ObsFieldEncoder *encoder, Datum datum, uint8 *bytes)
 	const ObsField *field = encoder->field;
 	ObsDigitGroups groups;
 	int64 number;
-	bool done = field->syntax->id == OBS_SYNTAX_PACKED
+	bool done = field->syntax->number->kernel == OBS_KERNEL_PACKED
 					? obs_numeric_to_groups(datum, field->decimals, &groups) &&
 						  obs_packed_encode_groups(groups, &field->form, bytes, field->length)
 					: obs_numeric_to_int64(datum, field->decimals, &number) &&
@@ -94,9 +97,9 @@ from_text(const ObsFieldEncoder *encoder, Datum datum, uint8 *bytes)
 static bool
 holds_int64(const ObsField *field)
 {
-	if (field->syntax->id == OBS_SYNTAX_BINARY)
+	if (field->syntax->number->kernel == OBS_KERNEL_BINARY)
 		return field->length <= OBS_BINARY_INT64_LENGTH;
-	return field->syntax->id == OBS_SYNTAX_PACKED;
+	return field->syntax->number->kernel == OBS_KERNEL_PACKED;
 }
 
 /* True if comparing with null_bytes finds every value written here that would read as NULL. */

@@ -50,7 +50,8 @@ field_of(const ObsLayout *layout, Index relid, Expr *expr)
 
 	const ObsField *field = field_of_attribute(layout, var->varattno);
 
-	if (field == NULL || field->array || field->type.class >= OBS_TYPE_BYTEA)
+	if (field == NULL || field->array || field->type.class == OBS_TYPE_BYTEA ||
+		field->type.class == OBS_TYPE_OTHER)
 		return NULL;
 	return field;
 }

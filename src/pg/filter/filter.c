@@ -6,8 +6,10 @@
 
 #include <math.h>
 
+#include "core/codec/decimal.h"
 #include "pg/batch/column.h"
 #include "pg/filter/filter.h"
+#include "pg/record/values.h"
 #include "pg/value/numeric.h"
 
 /* For numbers that may have any scale. One with more places has no key, and is kept. */
@@ -47,7 +49,7 @@ obs_filter_init(ObsFilter *filter, const ObsField *field)
 	filter->low = PG_INT64_MIN;
 	filter->high = PG_INT64_MAX;
 	if (field->type.class != OBS_TYPE_TEXT)
-		filter->loader = obs_int_loader_create(field);
+		obs_column_init(&filter->column, field, OBS_AS_INTS, OBS_BATCH_RECORDS);
 }
 
 static bool
@@ -68,18 +70,16 @@ datum_key(const ObsField *field, Datum datum, int64 *key)
 
 /* Decodes one field by the complete rules, and gives its cell. */
 static uint8
-decode_slowly(const ObsField *field, const ObsSelection *selection, int position, Datum *datum)
+decode_slowly(const ObsField *field, ObsSelection *selection, int position, Datum *datum)
 {
-	int index = selection->indexes[position];
-	ObsRecord record;
 	ObsProblem problem;
 	bool isnull;
 
 	/* The fields of a faulty record may not be where we think, so they say nothing. */
-	if (selection->shapes[index] == OBS_SHAPE_FAULTY)
+	if (obs_selection_is_faulty(selection, position))
 		return OBS_CELL_UNSURE;
-	obs_batch_record(selection->layout, selection->batch, index, &record);
-	if (!obs_record_field(selection->layout, &record, field, datum, &isnull, &problem))
+	if (!obs_record_field(selection->layout, obs_selection_record(selection, position), field,
+						  datum, &isnull, &problem))
 		return OBS_CELL_UNSURE;
 	return isnull ? OBS_CELL_NULL : OBS_CELL_VALUE;
 }
@@ -95,23 +95,18 @@ is_listed(const ObsFilter *filter, int64 key)
 }
 
 static void
-test_keys(const ObsFilter *filter, ObsSelection *selection, uint8 *keep)
+test_keys(ObsFilter *filter, ObsSelection *selection, uint8 *keep)
 {
 	const ObsField *field = filter->field;
 	int count = selection->count;
-	int64 keys[OBS_BATCH_RECORDS];
-	uint8 cells[OBS_BATCH_RECORDS];
+	int64 *keys = filter->column.ints ? filter->column.ints : (int64 *) filter->column.datums;
+	uint8 *cells = filter->column.cells;
 	Datum datum;
 
-	if (filter->loader)
-		obs_load_ints(filter->loader, selection, 0, count, keys, cells);
-	else if (field->origin == OBS_FROM_RECORD_NUMBER && field->type.class == OBS_TYPE_INTEGER)
-		obs_load_record_numbers(field, selection, 0, count, keys, cells);
+	if (filter->column.ints)
+		(void) obs_column_load(&filter->column, selection, 0, count, NULL);
 	else
-	{
-		memset(keys, 0, sizeof(keys));
-		memset(cells, OBS_CELL_UNSURE, sizeof(cells));
-	}
+		memset(cells, OBS_CELL_UNSURE, count);
 
 	const ObsFilter self = *filter;
 
@@ -141,9 +136,9 @@ screen_text(const ObsFilter *filter, ObsSelection *selection, uint8 *keep)
 	int count = selection->count;
 	uint8 cells[OBS_BATCH_RECORDS] = {OBS_CELL_VALUE};
 
-	obs_text_filter_screen(filter->text, obs_selection_records(selection, field, 0, count), count,
+	obs_text_filter_screen(filter->text, obs_selection_addresses(selection, field, 0, count), count,
 						   keep);
-	if (selection->all_plain && field->end <= selection->batch->frames.min_length)
+	if (obs_selection_all_have(selection, field))
 		return;
 	obs_selection_correct(selection, field, 0, count, cells);
 	for (int i = 0; i < count; i++)
@@ -155,10 +150,13 @@ test_text(const ObsFilter *filter, ObsSelection *selection, uint8 *keep)
 {
 	const ObsField *field = filter->field;
 	uint8 cells[OBS_BATCH_RECORDS];
-	bool simple = obs_field_is_simple(field) && field->syntax->family == OBS_FAMILY_TEXT;
+	bool simple = obs_field_suits_kernels(field) && field->syntax->family == OBS_FAMILY_TEXT;
 	Datum datum;
 
 	memset(cells, simple ? OBS_CELL_VALUE : OBS_CELL_UNSURE, sizeof(cells));
+	const uint8 *const *addresses =
+		simple ? obs_selection_addresses(selection, field, 0, selection->count) : NULL;
+
 	if (simple)
 		obs_selection_correct(selection, field, 0, selection->count, cells);
 
@@ -166,7 +164,7 @@ test_text(const ObsFilter *filter, ObsSelection *selection, uint8 *keep)
 	{
 		if (cells[i] == OBS_CELL_VALUE)
 		{
-			keep[i] = obs_text_filter_bytes(filter->text, selection->records[i] + field->offset);
+			keep[i] = obs_text_filter_bytes(filter->text, addresses[i] + field->offset);
 			continue;
 		}
 
@@ -178,7 +176,7 @@ test_text(const ObsFilter *filter, ObsSelection *selection, uint8 *keep)
 }
 
 static void
-apply_test(const ObsFilter *filter, ObsSelection *selection)
+apply_test(ObsFilter *filter, ObsSelection *selection)
 {
 	uint8 keep[OBS_BATCH_RECORDS];
 
@@ -200,7 +198,7 @@ apply_test(const ObsFilter *filter, ObsSelection *selection)
 static double
 merit(const ObsFilter *filter)
 {
-	double cost = filter->loader ? 4 : 50;
+	double cost = filter->column.ints ? 4 : 50;
 
 	if (filter->text && filter->text->positions > 0)
 		cost = filter->text->positions;
@@ -208,8 +206,10 @@ merit(const ObsFilter *filter)
 }
 
 void
-obs_filters_apply(List *filters, ObsSelection *selection)
+obs_filters_apply(void *list, ObsSelection *selection)
 {
+	List *filters = list;
+
 	for (int i = 0; i < list_length(filters) && selection->count > 0; i++)
 	{
 		ObsFilter *filter = list_nth(filters, i);

@@ -8,13 +8,14 @@
 #ifndef OBS_FILTER_FILTER_H
 #define OBS_FILTER_FILTER_H
 
+#include "pg/batch/column.h"
 #include "pg/batch/selection.h"
 #include "pg/filter/text_filter.h"
 
 typedef struct ObsFilter
 {
 	const ObsField *field;
-	struct ObsIntLoader *loader;
+	ObsColumn column; /* for the keys */
 	bool keep_null;
 
 	/* For text */
@@ -46,6 +47,6 @@ extern void obs_filter_init(ObsFilter *filter, const ObsField *field);
  * Applies ObsFilters, and moves those that discard most for their cost to the front of the list.
  * May leave garbage in the current memory context.
  */
-extern void obs_filters_apply(List *filters, ObsSelection *selection);
+extern void obs_filters_apply(void *list, ObsSelection *selection);
 
 #endif

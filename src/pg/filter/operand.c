@@ -11,6 +11,7 @@
 #include "utils/lsyscache.h"
 #include "utils/timestamp.h"
 
+#include "core/codec/decimal.h"
 #include "pg/filter/operand.h"
 #include "pg/value/numeric.h"
 

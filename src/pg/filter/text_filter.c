@@ -52,7 +52,7 @@ screened_positions(const ObsTextFilter *filter)
 {
 	const ObsField *field = filter->field;
 
-	if (!obs_field_is_simple(field) || field->syntax->family != OBS_FAMILY_TEXT ||
+	if (!obs_field_suits_kernels(field) || field->syntax->family != OBS_FAMILY_TEXT ||
 		field->charset->unit != 1)
 		return 0;
 

@@ -15,8 +15,12 @@
 #include "utils/typcache.h"
 
 #include "pg/compat/compat.h"
+#include "pg/layout/build.h"
 #include "pg/layout/privileges.h"
+#include "pg/record/judge.h"
+#include "pg/record/placement.h"
 #include "pg/record/record.h"
+#include "pg/record/values.h"
 
 PG_FUNCTION_INFO_V1(obs_decode);
 

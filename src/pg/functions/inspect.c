@@ -11,10 +11,16 @@
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
 
+#include "pg/batch/batch.h"
 #include "pg/compat/result.h"
 #include "pg/datum/decode.h"
 #include "pg/input/scanner.h"
+#include "pg/layout/build.h"
+#include "pg/layout/option_list.h"
+#include "pg/record/judge.h"
 #include "pg/record/problem.h"
+#include "pg/record/values.h"
+#include "pg/value/type.h"
 
 PG_FUNCTION_INFO_V1(obs_layout);
 PG_FUNCTION_INFO_V1(obs_check);
@@ -119,10 +125,12 @@ obs_layout(PG_FUNCTION_ARGS)
 typedef struct Check
 {
 	const ObsLayout *layout;
-	ObsScanner *records;
-	MemoryContext record_context;
-	ObsRecord record;
-	int next_field; /* of the record; nfields when it is finished */
+	ObsBatchReader *reader;
+	MemoryContext row_context;
+
+	const ObsColumnBatch *batch;
+	int row;
+	int cursor; /* among the row's problems */
 } Check;
 
 static Datum
@@ -143,27 +151,21 @@ problem_row(TupleDesc columns, const ObsLayout *layout, const ObsRecord *record,
 static bool
 find_problem(Check *check, ObsProblem *problem)
 {
-	const ObsLayout *layout = check->layout;
-	Datum value;
-	bool isnull;
-
-	for (;;)
+	do
 	{
-		while (check->next_field < layout->nfields)
-		{
-			const ObsField *field = &layout->fields[check->next_field++];
+		const ObsColumnBatch *batch = check->batch;
 
-			if (obs_field_can_be_bad(field) &&
-				!obs_record_field(layout, &check->record, field, &value, &isnull, problem))
+		for (; batch && batch->any_unsure && check->row < batch->count;
+			 check->row++, check->cursor = 0)
+		{
+			MemoryContextReset(check->row_context);
+			if (obs_batch_is_unsure(batch, check->row) &&
+				obs_batch_next_problem(check->reader, check->row, &check->cursor, problem))
 				return true;
 		}
-		MemoryContextReset(check->record_context);
-		if (!obs_scanner_next(check->records, &check->record))
-			return false;
-		if (!obs_record_check(layout, &check->record, true, problem))
-			return true;
-		check->next_field = 0;
-	}
+		check->row = 0;
+	} while ((check->batch = obs_batch_next(check->reader)) != NULL);
+	return false;
 }
 
 static void
@@ -176,10 +178,13 @@ begin_check(FunctionCallInfo fcinfo)
 	(void) get_call_result_type(fcinfo, NULL, &call->tuple_desc);
 	BlessTupleDesc(call->tuple_desc);
 	check->layout = open_tolerant_layout(PG_GETARG_OID(0));
-	check->records = obs_scanner_from_files(check->layout, obs_layout_files(check->layout));
-	check->record_context =
+	check->row_context =
 		AllocSetContextCreate(CurrentMemoryContext, "obs_check", ALLOCSET_DEFAULT_SIZES);
-	check->next_field = check->layout->nfields;
+
+	/* Under that on_error, a reader judges every field though it is asked for none. */
+	check->reader = obs_batch_reader_create(
+		check->layout, obs_scanner_from_files(check->layout, obs_layout_files(check->layout)),
+		OBS_BATCH_RECORDS);
 	MemoryContextSwitchTo(caller);
 }
 
@@ -191,14 +196,18 @@ obs_check(PG_FUNCTION_ARGS)
 
 	FuncCallContext *call = SRF_PERCALL_SETUP();
 	Check *check = call->user_fctx;
-	MemoryContext caller = MemoryContextSwitchTo(check->record_context);
+	MemoryContext caller = MemoryContextSwitchTo(check->row_context);
 	ObsProblem problem;
 	bool found = find_problem(check, &problem);
 
 	MemoryContextSwitchTo(caller);
 	if (!found)
+	{
+		obs_batch_reader_report(check->reader);
 		SRF_RETURN_DONE(call);
-	SRF_RETURN_NEXT(call, problem_row(call->tuple_desc, check->layout, &check->record, &problem));
+	}
+	SRF_RETURN_NEXT(call, problem_row(call->tuple_desc, check->layout,
+									  obs_batch_row_record(check->batch, check->row), &problem));
 }
 
 /* One row of obs_inspect. "value" is NULL if there is none. */
@@ -233,7 +242,7 @@ inspect_record(ReturnSetInfo *result, const ObsLayout *layout, const ObsRecord *
 		bool is_varlena;
 		bool good = obs_record_field(layout, record, field, &value, &isnull, &place);
 
-		getTypeOutputInfo(field->array ? field->array->type.base : field->type.base, &output,
+		getTypeOutputInfo(field->array ? field->array->base : field->type.base, &output,
 						  &is_varlena);
 		put_field(result, layout, record, &place,
 				  good && !isnull ? OidOutputFunctionCall(output, value) : NULL);

@@ -7,61 +7,44 @@
 #include "miscadmin.h"
 #include "utils/builtins.h"
 
+#include "core/detect/framing.h"
 #include "core/detect/outfile_length.h"
+#include "core/detect/outfile_options.h"
 #include "pg/compat/result.h"
 #include "pg/layout/privileges.h"
 #include "pg/storage/decompress.h"
 #include "pg/storage/file.h"
+#include "pg/storage/stream.h"
 
 /* A compressed file has to be read through for its size, but only so far. */
 #define MAX_DECOMPRESSED (INT64CONST(256) * 1024 * 1024)
 
 PG_FUNCTION_INFO_V1(obs_probe);
 
-/* Fewer than "size" bytes means that the stream has ended. */
-static size_t
-read_fully(ObsReadFunction read, void *stream, int64 offset, uint8 *buffer, size_t size)
-{
-	size_t filled = 0;
-	size_t got;
-
-	while (filled < size &&
-		   (got = read(stream, offset + (int64) filled, buffer + filled, size - filled)) > 0)
-		filled += got;
-	return filled;
-}
-
+/* A compressed file does not tell its size, so it is read on to its end, if that is not too far. */
 static ObsSample
-sample_file(ObsFile *file)
+sample_file(ObsFile *file, ObsCompression method)
 {
-	uint8 *data = palloc(OBS_SAMPLE_SIZE);
-	ObsSample sample = {data, read_fully(obs_file_read, file, 0, data, OBS_SAMPLE_SIZE),
-						file->version.size, -1};
-	uint8 last;
+	ObsStream stream = obs_stream_of_file(file, method);
+	ObsFramer framer;
 
-	if (sample.total > 0 && read_fully(obs_file_read, file, sample.total - 1, &last, 1) == 1)
-		sample.last_byte = last;
-	return sample;
-}
+	ObsSample sample;
 
-static ObsSample
-sample_contents(ObsFile *file, ObsCompression method)
-{
-	void *stream = obs_decompressor_create(method, obs_file_read, file, file->name->name);
-	uint8 *data = palloc(OBS_SAMPLE_SIZE);
-	uint8 *scratch = palloc(OBS_SAMPLE_SIZE);
-	size_t got = read_fully(obs_decompressor_read, stream, 0, data, OBS_SAMPLE_SIZE);
-	ObsSample sample = {data, got, (int64) got, got > 0 ? data[got - 1] : -1};
-
-	while (got == OBS_SAMPLE_SIZE)
+	(void) obs_stream_start(&stream, &(ObsFraming){OBS_FIXED, 1}, &framer, &sample);
+	for (int64 total = 0; sample.total < 0 && total <= MAX_DECOMPRESSED;)
 	{
+		size_t length;
+		bool at_end;
+		const uint8 *next = obs_framer_peek(&framer, &length, &at_end);
+
 		CHECK_FOR_INTERRUPTS();
-		if (sample.total > MAX_DECOMPRESSED)
-			return (ObsSample){data, sample.length, -1, -1};
-		got = read_fully(obs_decompressor_read, stream, sample.total, scratch, OBS_SAMPLE_SIZE);
-		sample.total += (int64) got;
-		if (got > 0)
-			sample.last_byte = scratch[got - 1];
+		if (at_end)
+			return (ObsSample){sample.data, sample.length, total + (int64) length,
+							   next[length - 1]};
+
+		/* One byte is left in the buffer, as it may be the last. */
+		total += (int64) length - 1;
+		obs_framer_seek(&framer, &(ObsFramePosition){total}, PG_INT64_MAX);
 	}
 	return sample;
 }
@@ -116,13 +99,13 @@ static void
 probe_file(const char *filename, ObsGuesses *guesses)
 {
 	ObsFile *file = open_one_file(filename);
-	ObsSample sample = sample_file(file);
+	ObsSample sample = sample_file(file, OBS_COMPRESSION_NONE);
 	const char *option;
 	ObsCompression method = find_compression(&sample, &option);
 	bool named_so = method == obs_compression_resolve(OBS_COMPRESSION_BY_NAME, file->name->name);
 
 	if (method != OBS_COMPRESSION_NONE)
-		sample = sample_contents(file, method);
+		sample = sample_file(file, method);
 	obs_file_close(file);
 	guess_sample(&sample, guesses);
 

@@ -8,7 +8,7 @@
  */
 #include "postgres.h"
 
-#include "pg/import/definition.h"
+#include "pg/import/advice.h"
 #include "pg/value/charset.h"
 
 #define MOST_NAMES_LISTED 10
@@ -103,7 +103,7 @@ warn_of_precision(ObsDefinition *definition)
 	const char *floats = list_columns(definition, is_long_float);
 	const char *timestamps = list_columns(definition, is_past_microseconds);
 
-	if (floats != NULL && !obs_definition_has_ieee_floats(definition))
+	if (floats != NULL && !obs_options_have_ieee_floats(&definition->request->options))
 		obs_definition_tell(
 			definition, WARNING, 0,
 			psprintf("An 8-byte hexadecimal float has 56 bits and double precision has "

@@ -3,9 +3,9 @@
  *		An imported table's columns: their types and options.
  *
  * Columns are made in three passes. The first lists them with their types: a journal's header
- *fields, and then one for each field of the layout. The second names them (import_names.c). The
- *third writes their options, which has to come last because depending_on and length_from name other
- *columns.
+ * fields, and then one for each field of the layout. The second names them (identifiers.c). The
+ * third writes their options, which has to come last because depending_on and length_from name
+ * other columns.
  */
 #include "postgres.h"
 
@@ -15,7 +15,9 @@
 #include "commands/defrem.h"
 
 #include "core/journal/header.h"
-#include "pg/import/definition.h"
+#include "pg/import/columns.h"
+#include "pg/import/constant.h"
+#include "pg/import/identifiers.h"
 #include "pg/value/charset.h"
 
 static ObsDefinitionColumn *
@@ -87,15 +89,6 @@ binary_type(const ObsImportField *field)
 	return bits < 16 ? "smallint" : bits < 32 ? "integer" : "bigint";
 }
 
-bool
-obs_definition_has_ieee_floats(const ObsDefinition *definition)
-{
-	const ObsOptions *options = &definition->request->options;
-
-	return options->ieee_floats == OBS_UNSET ? options->format == OBS_FORMAT_JOURNAL
-											 : options->ieee_floats;
-}
-
 /*
  * A hexadecimal float of 4 bytes exceeds the range of real, and one of 16 bytes has twice the
  * digits of double precision.
@@ -105,8 +98,9 @@ float_type(const ObsDefinition *definition, const ObsImportField *field)
 {
 	if (field->length > 8)
 		return "numeric";
-	return obs_definition_has_ieee_floats(definition) && field->length == 4 ? "real"
-																			: "double precision";
+	return obs_options_have_ieee_floats(&definition->request->options) && field->length == 4
+			   ? "real"
+			   : "double precision";
 }
 
 static const char *

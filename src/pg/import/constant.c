@@ -11,7 +11,7 @@
 #include "utils/datetime.h"
 
 #include "core/codec/decimal.h"
-#include "pg/import/definition.h"
+#include "pg/import/constant.h"
 #include "pg/value/charset.h"
 
 /* The text has the form YYYY-MM-DD. */
@@ -26,7 +26,7 @@ is_date(const char *text)
 		   day <= day_tab[isleap(year)][month - 1];
 }
 
-/* "type" is one of the types that import_columns.c gives to a number. */
+/* "type" is one of the types that columns.c gives to a number. */
 static bool
 is_in_range(const char *text, const char *type, int decimals)
 {

@@ -48,9 +48,6 @@ typedef struct ObsDefinition
 extern ObsDefinition *obs_definition_begin(const ObsImportRequest *request, const char *path,
 										   const ObsImportTable *table);
 
-/* Settles its options and columns, or its problem. */
-extern void obs_definition_complete(ObsDefinition *definition);
-
 /* Turns the problem of a file that is not physical into the notice that it is left out. */
 extern void obs_definition_leave_out(ObsDefinition *definition);
 
@@ -58,38 +55,26 @@ extern void obs_definition_leave_out(ObsDefinition *definition);
 extern void obs_definition_fail(ObsDefinition *definition, int line, const char *text);
 extern void obs_definition_tell(ObsDefinition *definition, int level, int line, const char *text);
 
+/* A parser's note with the same before it, and a way to keep such a text as a message. */
+extern char *obs_definition_locate(const ObsDefinition *definition, const ObsImportNote *note);
+extern void obs_definition_add_message(ObsDefinition *definition, int level, const char *text);
+
+/* The name of the layout's file, without its folder. */
+extern const char *obs_definition_file_name(const ObsDefinition *definition);
+
 /* A description's text in the database's encoding, with "?" for what that lacks. */
 extern char *obs_definition_text(const char *utf8);
 
 /* The same for a file's name, whose bytes need not be text in any encoding. */
 extern const char *obs_definition_path_text(const char *path);
 
-/* import_columns.c */
-extern void obs_definition_add_columns(ObsDefinition *definition);
+/* A name in lower case, with "_" for "-". */
+extern char *obs_definition_fold(const char *name);
 
-/* True if the import reads its floats as IEEE ones, not hexadecimal. */
-extern bool obs_definition_has_ieee_floats(const ObsDefinition *definition);
+/* A name with a suffix, cut before that to an identifier's length. */
+extern char *obs_definition_cut_name(const char *name, const char *suffix);
 
-/* import_constant.c: sets the option constant, or the definition's problem. */
-extern void obs_definition_set_constant(ObsDefinition *definition, ObsDefinitionColumn *column);
-
-/* import_names.c: a name in lower case, with "_" for "-", and cut to an identifier's length. */
+/* Both of those, with no suffix. */
 extern char *obs_definition_fold_name(const char *name);
-
-/* Gives every column a name that no other has. */
-extern void obs_definition_name_columns(ObsDefinition *definition);
-
-/* import_journal.c: adds image_length and object, and a ccsid if the file's name needs one. */
-extern void obs_definition_add_journal_options(ObsDefinition *definition);
-
-/* import_advice.c: tells the user where the columns may not give what is expected of them. */
-extern void obs_definition_advise(ObsDefinition *definition);
-
-/* import_framing.c: adds the framing options that fit the data, or warns that none do. */
-extern void obs_definition_find_framing(ObsDefinition *definition, const char *filename);
-
-/* import_sql.c: the first has no semicolon; the second writes whole statements. */
-extern void obs_definition_write_create(const ObsDefinition *definition, StringInfo sql);
-extern void obs_definition_write_comments(const ObsDefinition *definition, StringInfo sql);
 
 #endif

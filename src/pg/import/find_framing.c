@@ -9,12 +9,15 @@
 
 #include "utils/memutils.h"
 
-#include "core/detect/clues.h"
+#include "core/detect/content.h"
+#include "core/detect/descriptors.h"
+#include "core/detect/framing.h"
 #include "core/detect/guess.h"
-#include "pg/import/definition.h"
+#include "pg/import/find_framing.h"
 #include "pg/import/layout_file.h"
 #include "pg/storage/decompress.h"
 #include "pg/storage/file.h"
+#include "pg/storage/stream.h"
 
 typedef enum Finding
 {
@@ -27,29 +30,12 @@ typedef enum Finding
 static ObsSample
 take_sample(ObsFile *file, const ObsOptions *options, const ObsFraming *framing)
 {
-	ObsCompression method = obs_compression_resolve(options->compression, file->name->name);
-	ObsSample sample = {.total = -1, .last_byte = -1};
-	void *memory = palloc(obs_framer_size(framing));
+	ObsStream stream = obs_stream_of_file(file, file->version.size > 0 ? options->compression
+																	   : OBS_COMPRESSION_NONE);
 	ObsFramer framer;
-	bool at_end;
+	ObsSample sample;
 
-	if (method == OBS_COMPRESSION_NONE)
-		obs_framer_init(&framer, framing, memory, obs_file_read, file);
-	else
-		obs_framer_init(&framer, framing, memory, obs_decompressor_read,
-						obs_decompressor_create(method, obs_file_read, file, file->name->name));
-	if (obs_framer_start(&framer) != OBS_FRAME_OK)
-		return sample;
-
-	sample.data = obs_framer_peek(&framer, &sample.length, &at_end);
-	if (at_end && sample.length > 0)
-	{
-		sample.total = (int64) sample.length;
-		sample.last_byte = sample.data[sample.length - 1];
-	}
-	else if (method == OBS_COMPRESSION_NONE)
-		sample.total = file->version.size - framing->header_bytes - framing->trailer_bytes;
-	sample.length = Min(sample.length, OBS_SAMPLE_SIZE);
+	(void) obs_stream_start(&stream, framing, &framer, &sample);
 	return sample;
 }
 

@@ -4,7 +4,7 @@
  *
  * Names are folded to lower case and cut to an identifier's length. Those that clash then take the
  * name of the group around them as a prefix, one level at a time, for as long as their groups
- *differ. Any that still clash, or that are the name of a system column, get a number.
+ * differ. Any that still clash, or that are the name of a system column, get a number.
  */
 #include "postgres.h"
 
@@ -14,7 +14,7 @@
 #include "parser/scansup.h"
 #include "utils/hsearch.h"
 
-#include "pg/import/definition.h"
+#include "pg/import/identifiers.h"
 
 typedef struct NameUse
 {
@@ -23,30 +23,6 @@ typedef struct NameUse
 	bool groups_differ;
 	int last_number; /* 0 until a column has been given this name */
 } NameUse;
-
-static char *
-fold(const char *name)
-{
-	char *folded = downcase_identifier(name, (int) strlen(name), false, false);
-
-	for (char *dash = folded; (dash = strchr(dash, '-')) != NULL;)
-		*dash = '_';
-	return folded;
-}
-
-static char *
-cut_to_fit(const char *name, const char *suffix)
-{
-	int room = NAMEDATALEN - 1 - (int) strlen(suffix);
-
-	return psprintf("%s%s", pnstrdup(name, pg_mbcliplen(name, (int) strlen(name), room)), suffix);
-}
-
-char *
-obs_definition_fold_name(const char *name)
-{
-	return cut_to_fit(fold(name), "");
-}
 
 /* Gives a NameUse for each name. "groups" has, for each column, the group to prefix it with next.
  */
@@ -89,7 +65,8 @@ add_prefixes(List *columns, const ObsImportGroup **groups, HTAB *uses)
 		if (!use->groups_differ || groups[i] == NULL)
 			continue;
 
-		char *longer = psprintf("%s_%s", fold(obs_definition_text(groups[i]->name)), column->name);
+		char *longer = psprintf("%s_%s", obs_definition_fold(obs_definition_text(groups[i]->name)),
+								column->name);
 
 		groups[i] = groups[i]->outer;
 		if (strlen(longer) < NAMEDATALEN)
@@ -122,7 +99,7 @@ make_unique(ObsDefinition *definition, ObsDefinitionColumn *column, HTAB *uses)
 	use->last_number = Max(use->last_number, 1);
 	while (taken)
 	{
-		column->name = cut_to_fit(use->name, psprintf("_%d", ++use->last_number));
+		column->name = obs_definition_cut_name(use->name, psprintf("_%d", ++use->last_number));
 		(void) hash_search(uses, column->name, HASH_ENTER, &taken);
 	}
 	if (!is_free)

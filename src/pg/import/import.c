@@ -2,14 +2,13 @@
  * import.c
  *		IMPORT FOREIGN SCHEMA and obs_ddl(): layouts as CREATE FOREIGN TABLE statements.
  *
- * Each layout is parsed into descriptions of tables (import_source.c), and each description becomes
- *a definition (import_draft.c) and then SQL. A layout and a definition each live in a memory
- *context that is reset before the next, and only the statements, messages and problems are kept, in
- *an Outcome.
+ * Each layout is parsed into descriptions of tables (layout_file.c), and each description becomes a
+ * definition (definition.c) and then SQL. A layout and a definition each live in a memory context
+ * that is reset before the next, and only the statements, messages and problems are kept, in an
+ * Outcome.
  *
  * Nothing is reported until every layout has been seen, so that one error can list all that are
- *bad. If none is, an IMPORT creates the tables (import_create.c), and obs_ddl() returns the
- *statements.
+ * bad. If none is, an IMPORT creates the tables (create.c), and obs_ddl() returns the statements.
  */
 #include "postgres.h"
 
@@ -20,10 +19,12 @@
 #include "utils/memutils.h"
 
 #include "pg/compat/compat.h"
+#include "pg/import/complete.h"
 #include "pg/import/create.h"
 #include "pg/import/definition.h"
 #include "pg/import/import.h"
 #include "pg/import/layout_file.h"
+#include "pg/import/sql.h"
 #include "pg/layout/privileges.h"
 #include "pg/storage/file.h"
 

@@ -17,7 +17,7 @@
 #include "mb/pg_wchar.h"
 #include "nodes/value.h"
 
-#include "pg/import/definition.h"
+#include "pg/import/journal_table.h"
 #include "pg/layout/option_list.h"
 #include "pg/layout/source.h"
 #include "pg/value/charset.h"

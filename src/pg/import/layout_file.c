@@ -4,8 +4,8 @@
  *
  * This is the host that the parsers of src/import call back. A layout file is read whole and turned
  * into UTF-8; an EBCDIC one with no line ends is first cut into its records. A source that the
- *layout draws in is looked up in an index of the layout's folder, which is built once for all its
- *layouts.
+ * layout draws in is looked up in an index of the layout's folder, which is built once for all its
+ * layouts.
  */
 #include "postgres.h"
 
@@ -28,9 +28,6 @@
 #define LONGEST_MEMBER_RECORD 32766
 #define EBCDIC_BLANK 0x40
 #define EBCDIC_CR 0x0D
-#define EBCDIC_NL 0x15
-#define EBCDIC_LF 0x25
-#define END_OF_FILE_MARK 0x1A
 
 typedef struct Host
 {
@@ -88,22 +85,22 @@ check_utf8(ObsSlice bytes)
 static bool
 is_line_end(char byte)
 {
-	return byte == EBCDIC_NL || byte == EBCDIC_LF;
+	return byte == OBS_EBCDIC_NL || byte == OBS_EBCDIC_LF;
 }
 
 static bool
 has_line_ends(ObsSlice bytes)
 {
-	return memchr(bytes.text, EBCDIC_NL, bytes.length) != NULL ||
-		   memchr(bytes.text, EBCDIC_LF, bytes.length) != NULL;
+	return memchr(bytes.text, OBS_EBCDIC_NL, bytes.length) != NULL ||
+		   memchr(bytes.text, OBS_EBCDIC_LF, bytes.length) != NULL;
 }
 
 /* Drops the line end or end-of-file mark that a tool may add even to a file of fixed records. */
 static ObsSlice
 trim_file_end(ObsSlice bytes)
 {
-	while (obs_slice_ends(bytes, EBCDIC_NL) || obs_slice_ends(bytes, EBCDIC_LF) ||
-		   obs_slice_ends(bytes, EBCDIC_CR) || obs_slice_ends(bytes, END_OF_FILE_MARK))
+	while (obs_slice_ends(bytes, OBS_EBCDIC_NL) || obs_slice_ends(bytes, OBS_EBCDIC_LF) ||
+		   obs_slice_ends(bytes, EBCDIC_CR) || obs_slice_ends(bytes, OBS_END_OF_FILE_MARK))
 		bytes.length--;
 	return bytes;
 }

@@ -3,8 +3,8 @@
  *		What an import asks for: the kind of layout, and its options, checked.
  *
  * An option is either the import's own, such as layout, or a table option. Table options are
- *checked by the same code as in CREATE FOREIGN TABLE, over the server's defaults, and kept to be
- *written on every table. Those that the kind of layout implies are added to them.
+ * checked by the same code as in CREATE FOREIGN TABLE, over the server's defaults, and kept to be
+ * written on every table. Those that the kind of layout implies are added to them.
  */
 #include "postgres.h"
 
@@ -19,22 +19,41 @@
 #include "pg/import/request.h"
 #include "pg/layout/option_list.h"
 
+/* A macro, and not plain initializers, so that leaving out a property does not compile. */
+#define KIND(name, parse, format, ibmi, names_tables, name_ends_at, endings, redefines,            \
+			 long_names)                                                                           \
+	{                                                                                              \
+		name, parse, OBS_FORMAT_##format, ibmi, names_tables, name_ends_at, endings, redefines,    \
+			long_names                                                                             \
+	}
+
 static const ObsImportKind kinds[] = {
-	{"cards", obs_cards_parse, OBS_FORMAT_OSB, false, true, ".", NULL},
-	{"dds", obs_dds_parse, OBS_FORMAT_PLAIN, true, false, ".-", "pf dds mbr txt"},
-	{"dspffd", obs_dspffd_parse, OBS_FORMAT_PLAIN, true, true, ".", NULL},
-	{"copybook", obs_copybook_parse, OBS_FORMAT_PLAIN, false, false, ".", "cpy copy cob cbl txt"},
+	KIND("cards", obs_cards_parse, OSB, false, true, ".", NULL, false, false),
+	KIND("dds", obs_dds_parse, PLAIN, true, false, ".-", "pf dds mbr txt", false, false),
+	KIND("dspffd", obs_dspffd_parse, PLAIN, true, true, ".", NULL, false, true),
+	KIND("copybook", obs_copybook_parse, PLAIN, false, false, ".", "cpy copy cob cbl txt", true,
+		 false),
 };
 
 static const ObsImportKind *
 find_kind(const char *name)
 {
+	StringInfoData names;
+
+	initStringInfo(&names);
 	for (size_t i = 0; i < lengthof(kinds); i++)
+	{
 		if (obs_keyword_is(name, kinds[i].name))
 			return &kinds[i];
+		appendStringInfo(&names, "%s%s",
+						 i == 0					   ? ""
+						 : i + 1 < lengthof(kinds) ? ", "
+												   : " and ",
+						 kinds[i].name);
+	}
 	ereport(ERROR,
 			(errcode(ERRCODE_FDW_SCHEMA_NOT_FOUND), errmsg("\"%s\" is not a kind of layout", name),
-			 errhint("The kinds are cards, dds, dspffd and copybook.")));
+			 errhint("The kinds are %s.", names.data)));
 }
 
 static bool
@@ -126,7 +145,7 @@ parse_long_names(const ObsImportRequest *request, const char *value)
 
 	if (!parse_bool(word + (*word == '*'), &wanted))
 		obs_refuse_option_value("long_names", value, "Valid values are: true, false.");
-	if (wanted && strcmp(request->kind->name, "dspffd") != 0)
+	if (wanted && !request->kind->has_long_names)
 		obs_refuse_option_value("long_names", value, "Only DSPFFD has names that are cut short.");
 	return wanted;
 }
@@ -151,7 +170,7 @@ apply_option(ObsImportRequest *request, DefElem *option)
 	}
 	else if (strcmp(name, "redefines") == 0)
 	{
-		if (strcmp(request->kind->name, "copybook") != 0)
+		if (!request->kind->has_redefines)
 			obs_refuse_option_value(name, value, "Only copybooks have REDEFINES.");
 		request->redefines = pg_server_to_any(value, (int) strlen(value), PG_UTF8);
 	}

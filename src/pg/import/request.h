@@ -21,6 +21,8 @@ typedef struct ObsImportKind
 	bool names_tables;		  /* in its text, so a file's name does not show what it describes */
 	const char *name_ends_at; /* the characters that end a table's name within a file's */
 	const char *endings;	  /* usual for a source that a layout draws in; NULL if it cannot */
+	bool has_redefines;
+	bool has_long_names;
 } ObsImportKind;
 
 /* One "field=value,..." of the option match. */

@@ -3,14 +3,14 @@
  *		An imported table as SQL. Every name and value is quoted here, and nowhere else.
  *
  * A definition's names and options may hold any text that a layout did. Its types are written as
- *they are, since they are only ever the constants of import_columns.c.
+ * they are, since they are only ever the constants of columns.c.
  */
 #include "postgres.h"
 
 #include "commands/defrem.h"
 #include "utils/builtins.h"
 
-#include "pg/import/definition.h"
+#include "pg/import/sql.h"
 
 static void
 write_options(StringInfo sql, List *options)

@@ -1,15 +1,23 @@
 /*
  * input.c
  *		One open file or stream, framed by a layout. Every framing fault is raised from here.
+ *
+ * An input has a memory context of its own, with the framer's buffer and the file's descriptor.
+ * Opening it takes a sample of the file. That serves to refuse at once a file that plainly does not
+ * fit the layout, and later to say what would have fitted if the framing fails.
  */
 #include "postgres.h"
 
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
+#include "core/detect/descriptors.h"
+#include "core/detect/framing.h"
 #include "core/detect/outfile_length.h"
+#include "core/detect/outfile_options.h"
 #include "pg/input/input.h"
 #include "pg/record/locate.h"
+#include "pg/record/placement.h"
 #include "pg/record/problem.h"
 #include "pg/storage/decompress.h"
 
@@ -85,30 +93,6 @@ check_frame(ObsInput *input, ObsFrameStatus status)
 		refuse(input, frame_faults[status], &framer->position);
 }
 
-/* Kept for the advice that a later fault is given. */
-static void
-take_sample(ObsInput *input)
-{
-	ObsSample *sample = &input->sample;
-	size_t length;
-	bool at_end;
-	const uint8 *start = obs_framer_peek(&input->framer, &length, &at_end);
-	uint8 last;
-
-	sample->length = Min(length, OBS_SAMPLE_SIZE);
-	sample->data = memcpy(palloc(sample->length), start, sample->length);
-	sample->total = at_end ? (int64) length : -1;
-	sample->last_byte = at_end && length > 0 ? start[length - 1] : -1;
-	if (input->seekable && !at_end)
-	{
-		int64 end = input->file->version.size - input->framer.framing.trailer_bytes;
-
-		sample->total = end - input->start.offset;
-		if (obs_file_read(input->file, end - 1, &last, 1) == 1)
-			sample->last_byte = last;
-	}
-}
-
 static void
 check_fixed_start(ObsInput *input)
 {
@@ -167,31 +151,24 @@ begin_input(const ObsLayout *layout, const char *name)
 
 /* Makes the caller's memory context current again. */
 static ObsInput *
-finish_input(ObsInput *input, ObsReadFunction read, void *stream)
+finish_input(ObsInput *input, ObsStream stream)
 {
-	const ObsLayout *layout = input->layout;
-	ObsCompression method = obs_compression_resolve(layout->options.compression, input->name);
-	ObsFraming framing = layout->framing;
+	ObsFraming framing = input->layout->framing;
 
-	/* A draft that has not been written to yet has no bytes, whatever its name says. */
-	if (method != OBS_COMPRESSION_NONE &&
-		!(input->file && input->file->name->staged_path && input->file->version.size == 0))
-	{
-		stream = obs_decompressor_create(method, read, stream, input->name);
-		read = obs_decompressor_read;
-	}
 	if (framing.record_length == 0)
 		framing.record_length = LONGEST_JOURNAL_RECORD;
-	obs_framer_init(&input->framer, &framing, palloc(obs_framer_size(&framing)), read, stream);
+	input->stream = stream;
+	input->seekable = stream.plain_file != NULL;
 
-	if (obs_framer_start(&input->framer) != OBS_FRAME_OK)
+	/* The sample is kept for the advice that a later fault is given. */
+	if (!obs_stream_start(&stream, &framing, &input->framer, &input->sample))
 		ereport(ERROR, (errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
 						errmsg("%s", frame_faults[OBS_FRAME_NO_ENVELOPE]),
 						input->name ? errcontext("file \"%s\"", obs_file_label(input->name)) : 0));
 	input->start = input->framer.position;
-	take_sample(input);
 	if (framing.format == OBS_FIXED)
 		check_fixed_start(input);
+
 	MemoryContextSwitchTo(MemoryContextGetParent(input->context));
 	return input;
 }
@@ -208,14 +185,15 @@ obs_input_open_file(const ObsLayout *layout, const ObsFileName *name)
 	ObsInput *input = begin_input(layout, name->name);
 
 	input->file = obs_file_open(name);
-	input->seekable = obs_input_can_seek(layout, name);
-	return finish_input(input, obs_file_read, input->file);
+	return finish_input(input, obs_stream_of_file(input->file, layout->options.compression));
 }
 
 ObsInput *
 obs_input_open_stream(const ObsLayout *layout, ObsReadFunction read, void *stream, const char *name)
 {
-	return finish_input(begin_input(layout, name), read, stream);
+	ObsInput *input = begin_input(layout, name);
+
+	return finish_input(input, obs_stream_create(read, stream, layout->options.compression, name));
 }
 
 bool
@@ -269,7 +247,10 @@ obs_batch_record(const ObsLayout *layout, const ObsRecordBatch *batch, int index
 	record->file_name = batch->file_name;
 	if (obs_layout_is_journal(layout))
 		record->entry = batch->entries[index];
-	obs_record_count_groups(layout, record);
+	memset(record->element, 0, sizeof(record->element));
+	record->placed = NULL;
+	if (!obs_layout_is_flat(layout))
+		obs_record_place(layout, record);
 }
 
 /* The place after so many fixed records, as far as the file has them. */

@@ -5,8 +5,10 @@
 #ifndef OBS_INPUT_INPUT_H
 #define OBS_INPUT_INPUT_H
 
+#include "core/frame/framer.h"
 #include "pg/record/record.h"
 #include "pg/storage/file.h"
+#include "pg/storage/stream.h"
 
 /* Consecutive records of one input, valid until it is next used */
 typedef struct ObsRecordBatch
@@ -22,6 +24,7 @@ typedef struct ObsInput
 	const ObsLayout *layout;
 	const char *name;
 	ObsFile *file; /* NULL for a stream */
+	ObsStream stream;
 	bool seekable;
 	int64 fixed_records; /* how many, if it is seekable and they are fixed; else -1 */
 	ObsFramer framer;

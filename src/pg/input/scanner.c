@@ -1,13 +1,21 @@
 /*
  * scanner.c
  *		The records of a table's files, or of a stream, in order and not yet decoded.
+ *
+ * The scanner reads one claim after another. Alone, a claim is a whole file, or the part of it that
+ * a condition on record_number leaves. In a parallel scan it is a stretch that the process takes
+ * from the share when it has the turn (see share.h), or a whole file if that is compressed. Each
+ * process opens the files itself, and checks that it has the same version as the others.
  */
 #include "postgres.h"
 
 #include "utils/memutils.h"
 
+#include "core/frame/framer.h"
+#include "pg/input/input.h"
 #include "pg/input/progress.h"
 #include "pg/input/scanner.h"
+#include "pg/record/judge.h"
 
 /*
  * A scan that may be run again keeps its last file open, and with it the version that it read. The
@@ -29,6 +37,8 @@ struct ObsScanner
 	int64 first;
 	int64 last;
 	const bool *skipped;
+	ObsChooseRecord choose;
+	void *choose_argument;
 
 	int next_file;
 	int input_file;
@@ -196,6 +206,23 @@ claim_in_turn(ObsScanner *scanner, ObsShare *share)
 }
 
 static bool
+claim_sample(ObsScanner *scanner)
+{
+	int64 number = 0;
+
+	while (scanner->input == NULL ||
+		   (number = scanner->choose(scanner->choose_argument, scanner->input->fixed_records)) == 0)
+		if (!claim_alone(scanner))
+			return false;
+
+	ObsFramePosition place = obs_input_place(scanner->input, number);
+
+	Assert(number <= scanner->input->fixed_records);
+	obs_input_seek(scanner->input, &place, number);
+	return true;
+}
+
+static bool
 claim_shared(ObsScanner *scanner)
 {
 	ObsShare *share = scanner->share;
@@ -238,9 +265,11 @@ read_batch(ObsScanner *scanner)
 				obs_progress_update(&scanner->progress, scanner->input_file, input->file->position);
 			return true;
 		}
-		if (scanner->reading && input->file)
+		if (scanner->reading && input->file && !scanner->choose)
 			obs_file_check_unchanged(input->file);
-		scanner->reading = scanner->share ? claim_shared(scanner) : claim_alone(scanner);
+		scanner->reading = scanner->share	 ? claim_shared(scanner)
+						   : scanner->choose ? claim_sample(scanner)
+											 : claim_alone(scanner);
 		if (!scanner->reading)
 			return false;
 	}
@@ -268,7 +297,7 @@ obs_scanner_next(ObsScanner *scanner, ObsRecord *record)
 	bool selected = false;
 
 	/* However many records are left out, they must not pile up in the caller's memory. */
-	if (layout->matches != NIL || layout->ngroups > 0)
+	if (layout->matches != NIL || !obs_layout_is_flat(layout))
 		scratch =
 			AllocSetContextCreate(CurrentMemoryContext, "obs_fdw match", ALLOCSET_SMALL_SIZES);
 
@@ -305,6 +334,13 @@ obs_scanner_is_restricted(const ObsScanner *scanner)
 		if (scanner->skipped[i])
 			return true;
 	return scanner->first > 1 || scanner->last < PG_INT64_MAX;
+}
+
+void
+obs_scanner_sample(ObsScanner *scanner, ObsChooseRecord choose, void *argument)
+{
+	scanner->choose = choose;
+	scanner->choose_argument = argument;
 }
 
 void

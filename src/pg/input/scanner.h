@@ -38,7 +38,16 @@ extern const ObsRecordBatch *obs_scanner_next_batch(ObsScanner *scanner);
  */
 extern void obs_scanner_restrict(ObsScanner *scanner, int64 first, int64 last, const bool *skipped);
 
+/* True if that leaves any record out. */
 extern bool obs_scanner_is_restricted(const ObsScanner *scanner);
+
+/*
+ * Makes the scanner give single records of fixed files that can seek. "choose" returns the number
+ * of the next one in the open file, which has so many, or 0 to go on to the next file.
+ */
+typedef int64 (*ObsChooseRecord)(void *argument, int64 records_in_file);
+
+extern void obs_scanner_sample(ObsScanner *scanner, ObsChooseRecord choose, void *argument);
 
 /* Begins another pass over the same versions of the files. */
 extern void obs_scanner_rewind(ObsScanner *scanner);

@@ -7,6 +7,7 @@
 #include "pg/compat/avx2.h"
 #include "pg/kernel/cells.h"
 
+bool obs_enable_batch_decoders = true;
 bool obs_enable_simd = true;
 
 bool

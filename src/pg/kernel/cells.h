@@ -13,11 +13,17 @@
 
 #include "pg/layout/field.h"
 
+/* A cell is a byte that says what is known of one value. Cells can be ORed to find an unsure one.
+ */
 #define OBS_CELL_VALUE 0
 #define OBS_CELL_NULL 1
 #define OBS_CELL_UNSURE 2
 
-/* The setting obs_fdw.enable_simd */
+/* Only after the complete rules: there is a value, but it is too wide for the column's integers. */
+#define OBS_CELL_WIDE 4
+
+/* The settings obs_fdw.enable_batch_decoders and obs_fdw.enable_simd */
+extern bool obs_enable_batch_decoders;
 extern bool obs_enable_simd;
 
 /* True if the functions marked OBS_AVX2 may be called. */
@@ -30,12 +36,13 @@ obs_null_cell(const ObsField *field)
 	return field->not_null ? OBS_CELL_UNSURE : OBS_CELL_NULL;
 }
 
-/* True if a batch decoder can find the field without looking at others. */
+/* True if a batch decoder can read the field, once it is told where the field is in each record. */
 static inline bool
-obs_field_is_simple(const ObsField *field)
+obs_field_suits_kernels(const ObsField *field)
 {
-	return obs_field_is_stored(field) && field->array == NULL && obs_field_has_fixed_place(field) &&
-		   !field->lacks_date_format && !field->length_from && !field->visual_order;
+	return obs_enable_batch_decoders && obs_field_is_stored(field) && field->array == NULL &&
+		   !field->lacks_date_format && !field->length_from && !field->visual_order &&
+		   (field->origin == OBS_FROM_RECORD || obs_field_has_fixed_place(field));
 }
 
 /* True if some null-equivalent of the field is a number. */

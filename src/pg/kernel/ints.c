@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "core/codec/decimal.h"
 #include "pg/compat/avx2.h"
 #include "pg/datum/decode.h"
 #include "pg/kernel/ints.h"
@@ -82,7 +83,7 @@ obs_int_loader_create(const ObsField *field)
 {
 	const ObsType *type = &field->type;
 
-	if (!obs_field_is_simple(field))
+	if (!obs_field_suits_kernels(field))
 		return NULL;
 
 	ObsIntLoader *loader = palloc0(sizeof(ObsIntLoader));
@@ -101,6 +102,12 @@ obs_int_loader_create(const ObsField *field)
 		obs_choose_number_kernel(loader);
 	else if (obs_type_is_datetime(type) && !obs_field_has_number_null(field))
 		obs_choose_datetime_kernel(loader);
+
+	/* An unsigned field needs a type with a bit to spare for the sign. */
+	loader->takes_any_bytes =
+		obs_syntax_is_binary(field->syntax) && type->class == OBS_TYPE_INTEGER &&
+		field->decimals == 0 && !field->not_null && field->blank_binary == OBS_BLANK_BINARY_VALUE &&
+		field->length + (field->form.sign == OBS_SIGN_UNSIGNED) <= type->length;
 	return loader->kernel ? loader : NULL;
 }
 

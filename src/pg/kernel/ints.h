@@ -20,6 +20,8 @@ struct ObsIntLoader
 	ObsIntKernel kernel;
 	ObsIntKernel lanes_kernel; /* if not NULL: quicker, for a multiple of OBS_LANES records */
 
+	bool takes_any_bytes; /* no field can be bad, so one that is only judged need not be read */
+
 	int64 bias;	 /* added to the number, for a count of days */
 	int64 min;	 /* of what the column takes, with the bias */
 	uint64 span; /* from there to the most that it takes */

@@ -1,11 +1,17 @@
 /*
  * numbers.c
  *		Batch decoders for binary, packed and zoned numbers, a word at a time.
+ *
+ * A kernel loads the eight bytes that end where the field does, as a big-endian word, and masks off
+ * those that are not the field's. All the digits of a word are then checked and converted together.
+ * A longer field takes two or three words.
  */
 #include "postgres.h"
 
 #include "port/pg_bswap.h"
 
+#include "core/codec/decimal.h"
+#include "core/codec/number.h"
 #include "pg/kernel/ints.h"
 
 #define MINUS_SIGNS (1u << 0xB | 1u << 0xD)
@@ -14,7 +20,8 @@
 #define ZONED_MINUS 0x10
 #define ZONED_BAD 0x20
 
-/* What a kernel needs, copied to where storing its results cannot seem to change it */
+/* A local copy of what a kernel needs, so that the compiler need not assume that the output aliases
+ * it. */
 typedef struct Form
 {
 	uint64 masks[3]; /* the field's part of its last word, and of the two before */
@@ -75,7 +82,10 @@ read_unsigned_little(const Form *form, const uint8 *end, uint64 word, uint64 *ba
 	return read_unsigned(form, end, pg_bswap64(word) >> form->unused_bits, bad);
 }
 
-/* Sixteen digits, a nibble each. Each step takes back what the upper of a pair is worth too much.
+/*
+ * Sixteen BCD digits to binary. The high digit of each byte counts 16 but should count 10, so
+ * subtract 6 times it. Then do the same for pairs of bytes, for pairs of those, and for the halves.
+ * A nibble is above 9 if its top bit is set together with either of the next two.
  */
 static inline uint64
 read_nibbles(const Form *form, const uint8 *end, uint64 digits, uint64 *bad)
@@ -112,7 +122,7 @@ read_long_packed(const Form *form, const uint8 *end, uint64 word, uint64 *bad)
 	return apply_sign_nibble(form, magnitude, word, bad);
 }
 
-/* Eight digits, a byte each. */
+/* The same for eight digits of a byte each. Adding 0x76 sets the top bit of one that is above 9. */
 static inline uint64
 read_digit_bytes(uint64 digits, uint64 *bad)
 {
@@ -166,7 +176,7 @@ load_numbers(const ObsIntLoader *loader, const uint8 *const *records, int count,
 {
 	const ObsIntLoader self = *loader;
 	int length = self.field->length;
-	int field_end = self.field->end;
+	int field_end = self.field->offset + length;
 	const Form form = {
 		{low_bytes_mask(length), low_bytes_mask(length - 8), low_bytes_mask(length - 16)},
 		8 * Max(8 - length, 0),
@@ -218,12 +228,12 @@ learn_signs(ObsIntLoader *loader)
 		if (obs_sign_nibble_decode(nibble, &field->form, &negative) == OBS_OK)
 			loader->good_signs |= 1u << nibble;
 
-	if (field->syntax->id != OBS_SYNTAX_ZONED)
+	if (field->syntax->number->kernel != OBS_KERNEL_ZONED)
 		return;
 	loader->table = palloc(256);
 	for (int byte = 0; byte < 256; byte++)
 	{
-		/* After a 1, since zero has no sign. */
+		/* The byte is tried after the digit 1, since a minus zero would decode with no sign. */
 		uint8 digits[2] = {field->form.ebcdic ? 0xF1 : '1', (uint8) byte};
 
 		if (obs_zoned_decode(digits, 2, &field->form, &value) != OBS_OK)
@@ -242,19 +252,22 @@ kernel_for(const ObsField *field)
 	bool is_unsigned = field->form.sign == OBS_SIGN_UNSIGNED;
 	int words = (field->length + 7) / 8;
 
-	switch (field->syntax->id)
+	switch (field->syntax->number->kernel)
 	{
-		case OBS_SYNTAX_BINARY:
+		case OBS_KERNEL_BINARY:
 			return words == 1 ? binary[field->form.little_endian][is_unsigned] : NULL;
-		case OBS_SYNTAX_PACKED:
+		case OBS_KERNEL_PACKED:
 			return words == 1 ? load_packed : words == 2 ? load_long_packed : NULL;
-		case OBS_SYNTAX_BCD:
+		case OBS_KERNEL_BCD:
 			return words == 1 ? load_bcd : NULL;
-		default:
+		case OBS_KERNEL_ZONED:
 			return words <= 3 && (is_unsigned || field->form.sign == OBS_SIGN_TRAILING)
 					   ? zoned[words - 1]
 					   : NULL;
+		case OBS_KERNEL_NONE:
+			break;
 	}
+	return NULL;
 }
 
 void

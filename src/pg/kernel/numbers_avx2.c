@@ -7,6 +7,7 @@
  */
 #include "postgres.h"
 
+#include "core/codec/number.h"
 #include "pg/compat/avx2.h"
 #include "pg/kernel/ints.h"
 
@@ -183,7 +184,7 @@ load_numbers(const ObsIntLoader *loader, const uint8 *const *records, int count,
 			field->form.sign == OBS_SIGN_UNSIGNED
 				? 0
 				: (int64) (UINT64CONST(0x80) << 8 * (Min(field->length, 8) - 1))),
-		.end = field->end,
+		.end = field->offset + field->length,
 	};
 
 	for (int i = 0; i < count; i += OBS_LANES)
@@ -223,25 +224,30 @@ kernel_for(const ObsField *field)
 {
 	int length = field->length;
 
-	switch (field->syntax->id)
+	switch (field->syntax->number->kernel)
 	{
-		case OBS_SYNTAX_BINARY:
+		case OBS_KERNEL_BINARY:
 			return field->form.little_endian ||
 						   (length == 8 && field->form.sign == OBS_SIGN_UNSIGNED)
 					   ? NULL
 					   : load_binary_avx2;
-		case OBS_SYNTAX_PACKED:
+		case OBS_KERNEL_PACKED:
 			return length <= 8 ? load_packed_avx2 : NULL;
-		case OBS_SYNTAX_ZONED:
-			/* A field of 17 or 18 digits may well use them, where a longer one is a counter. */
+		case OBS_KERNEL_ZONED:
+			/*
+			 * This kernel is sure of 16 digits at most. An amount of 17 or 18 digits may well use
+			 * them all, whereas a longer field is usually a journal's counter, with zeros in front.
+			 */
 			if (!field->form.ebcdic || length == 17 || length == 18)
 				return NULL;
 			return length <= 8	  ? load_zoned_8_avx2
 				   : length <= 16 ? load_zoned_16_avx2
 								  : load_zoned_24_avx2;
-		default:
-			return NULL;
+		case OBS_KERNEL_BCD:
+		case OBS_KERNEL_NONE:
+			break;
 	}
+	return NULL;
 }
 
 void

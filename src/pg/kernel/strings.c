@@ -96,12 +96,38 @@ load_portably(const ObsTextLoader *loader, const uint8 *const *records, int coun
 	return memory;
 }
 
+static void
+judge_portably(const ObsTextLoader *loader, const uint8 *const *records, int count, uint8 *cells)
+{
+	const ObsField *field = loader->field;
+
+	for (int i = 0; i < count; i++)
+	{
+		const uint8 *bytes = records[i] + field->offset;
+
+		cells[i] = memchr(bytes, 0, trimmed_length(bytes, field->length, loader->padding))
+					   ? OBS_CELL_UNSURE
+					   : OBS_CELL_VALUE;
+	}
+}
+
+/* True if X'00' before the padding is the only thing that can make the field bad. */
+static bool
+only_zeros_are_bad(const ObsTextLoader *loader)
+{
+	const ObsField *field = loader->field;
+
+	return !loader->counted && !field->not_null && GetDatabaseEncoding() == PG_UTF8 &&
+		   (field->type.max_chars < 0 || field->type.max_chars >= field->length) &&
+		   memchr(field->charset->utf8_length + 1, 0, 255) == NULL;
+}
+
 ObsTextLoader *
 obs_text_loader_create(const ObsField *field)
 {
 	int max_chars = field->type.max_chars;
 
-	if (!obs_field_is_simple(field) || field->syntax->family != OBS_FAMILY_TEXT ||
+	if (!obs_field_suits_kernels(field) || field->syntax->family != OBS_FAMILY_TEXT ||
 		field->type.class != OBS_TYPE_TEXT || field->charset->unit != 1 ||
 		field->length > LONGEST_TEXT || obs_field_has_number_null(field))
 		return NULL;
@@ -121,6 +147,7 @@ obs_text_loader_create(const ObsField *field)
 		field->syntax->extent == OBS_EXTENT_BLANK_PADDED ? field->charset->blank[0] : 0;
 	loader->usual_limit = padded ? 0 : max_chars >= 0 ? max_chars : field->length;
 	loader->kernel = load_portably;
+	loader->judge = only_zeros_are_bad(loader) ? judge_portably : NULL;
 	if (obs_use_avx2())
 		obs_choose_avx2_text_kernel(loader);
 	return loader;

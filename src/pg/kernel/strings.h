@@ -27,6 +27,10 @@ struct ObsTextLoader
 {
 	const ObsField *field;
 	ObsTextKernel kernel;
+
+	/* If not NULL: a quicker way to find only the unsure cells. It leaves the others as values. */
+	void (*judge)(const ObsTextLoader *loader, const uint8 *const *records, int count,
+				  uint8 *cells);
 	int size; /* the most memory that one value takes, or writes in */
 
 	bool counted;

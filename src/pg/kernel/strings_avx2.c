@@ -115,6 +115,22 @@ load_short(const ObsTextLoader *loader, const uint8 *const *records, int count, 
 	return memory;
 }
 
+static OBS_AVX2 void
+judge_short(const ObsTextLoader *loader, const uint8 *const *records, int count, uint8 *cells)
+{
+	int offset = loader->field->offset;
+	int field_length = loader->field->length;
+	__m256i padding = _mm256_set1_epi8((char) loader->padding);
+
+	for (int i = 0; i < count; i++)
+	{
+		__m256i block = load_block(records[i] + offset);
+
+		cells[i] = (_bzhi_u32(zero_bytes(block), trim_block(block, field_length, padding)) != 0) *
+				   OBS_CELL_UNSURE;
+	}
+}
+
 static OBS_AVX2_INLINE int
 trim_blocks(const uint8 *bytes, int length, __m256i padding)
 {
@@ -152,7 +168,9 @@ load_any(const ObsTextLoader *loader, const uint8 *const *records, int count, ch
 	return memory;
 }
 
-/* There are bits for eight rows, which is just what the letters, digits and blank of EBCDIC need.
+/*
+ * Fills in the runs. Each of the eight bits stands for one row of the code page. That is just
+ * enough for EBCDIC: the blank, three rows of lower case, three of upper case, and the digits.
  */
 static void
 find_runs(const ObsCharset *charset, ObsTextRuns *runs)
@@ -187,6 +205,8 @@ obs_choose_avx2_text_kernel(ObsTextLoader *loader)
 			charset->ascii[byte] ^ (row == FIRST_ROW || row == 8 ? 0 : charset->ascii[byte - 16]);
 	}
 	loader->kernel = !loader->counted && loader->field->length <= BLOCK ? load_short : load_any;
+	if (loader->judge && loader->field->length <= BLOCK)
+		loader->judge = judge_short;
 }
 
 #else

@@ -13,21 +13,6 @@
 #include "pg/layout/literal.h"
 #include "pg/layout/option_list.h"
 
-static bool
-is_hex(const char *text)
-{
-	size_t length = strlen(text);
-
-	return length >= 4 && length % 2 == 0 && pg_strncasecmp(text, "0x", 2) == 0 &&
-		   strspn(text + 2, "0123456789abcdefABCDEF") == length - 2;
-}
-
-static bool
-is_highest(const char *text)
-{
-	return obs_keyword_is(text, "highest") || obs_keyword_is(text, "highvalue");
-}
-
 /* NULL if the text is no number. */
 static ObsDecimal *
 parse_number(const char *text)
@@ -37,39 +22,13 @@ parse_number(const char *text)
 	return obs_decimal_parse(text, strlen(text), 0, number) == OBS_OK ? number : NULL;
 }
 
-void
-obs_check_null_equivalent(const char *option_value)
-{
-	List *items = obs_list_parse("null_equivalent", option_value);
-	ListCell *cell;
-
-	foreach(cell, items)
-	{
-		const char *text = ((ObsListItem *) lfirst(cell))->text;
-
-		if (((ObsListItem *) lfirst(cell))->quoted)
-			continue;
-		if (obs_keyword_is(text, "novalue"))
-		{
-			if (list_length(items) > 1)
-				obs_refuse_option_value("null_equivalent", option_value,
-										"The item novalue must stand alone.");
-		}
-		else if (!obs_keyword_is(text, "lowest") && !is_highest(text) &&
-				 !obs_keyword_is(text, "blanks") && !is_hex(text) && !parse_number(text))
-			obs_refuse_option_value("null_equivalent", option_value,
-									"Valid items are: lowest, highest, novalue, blanks, a number, "
-									"bytes such as 0xFF, and text in double quotes.");
-	}
-}
-
 /* The field's bytes for "blanks" or "0x..", else NULL. */
 static uint8 *
 spelt_bytes(const ObsField *field, const char *text)
 {
 	bool blanks = obs_keyword_is(text, "blanks");
 
-	if (!blanks && !is_hex(text))
+	if (!blanks && !obs_item_is_hex(text))
 		return NULL;
 
 	uint8 *bytes = palloc(field->length);
@@ -95,48 +54,22 @@ spelt_bytes(const ObsField *field, const char *text)
 static uint8 *
 extreme_bytes(const ObsField *field, bool highest)
 {
+	const ObsNumberSyntax *number = field->syntax->number;
 	uint8 *bytes = palloc(field->length);
 
-	if (field->syntax->id == OBS_SYNTAX_PACKED)
-	{
-		memset(bytes, 0x99, field->length);
-		bytes[field->length - 1] = highest ? 0x9A : 0x9B;
-	}
-	else if (field->syntax->id == OBS_SYNTAX_BINARY)
-	{
-		memset(bytes, highest ? 0xFF : 0x00, field->length);
-		bytes[field->form.little_endian ? field->length - 1 : 0] = highest ? 0x7F : 0x80;
-	}
-	else
+	if (number == NULL || number->put_extreme == NULL)
 		obs_field_refuse(field, "Only syntaxes B and P have a lowest and a highest value.",
 						 "For COBOL's LOW-VALUES and HIGH-VALUES, use 0x00 and 0xFF.");
+	number->put_extreme(highest, field->form.little_endian, bytes, field->length);
 	return bytes;
 }
 
-/* Can the field's digits spell this number? */
+/* A field can hold a number if its encoder can write it. */
 static bool
 whole_field_holds(const ObsField *field, const ObsDecimal *number)
 {
-	int digits = number->ndigits == 0 ? 0 : number->ndigits - number->scale + field->decimals;
-	bool is_unsigned = field->form.sign == OBS_SIGN_UNSIGNED;
-	int bits = 8 * field->length - !is_unsigned;
-	int64 whole;
-
-	if (obs_decimal_min_scale(number) > field->decimals ||
-		(number->negative && (is_unsigned || field->syntax->id == OBS_SYNTAX_BCD)))
-		return false;
-	switch (field->syntax->id)
-	{
-		case OBS_SYNTAX_PACKED:
-			return digits < 2 * field->length;
-		case OBS_SYNTAX_BCD:
-			return digits <= 2 * field->length;
-		case OBS_SYNTAX_ZONED:
-			return digits <= field->length - obs_sign_is_separate(field->form.sign);
-		default:
-			return bits >= 64 || (obs_decimal_to_int64(number, field->decimals, &whole) == OBS_OK &&
-								  whole >> bits == -number->negative);
-	}
+	return field->syntax->number->encode(number, field->decimals, &field->form,
+										 palloc(field->length), field->length) == OBS_WRITTEN;
 }
 
 /* An IEEE field holds the float nearest to a number; nothing says how a hex float was rounded. */
@@ -163,7 +96,7 @@ number_value(const ObsField *field, const char *option, const char *text)
 
 	if (holds && field->syntax->family == OBS_FAMILY_NUMBER)
 		holds = whole_field_holds(field, number);
-	else if (holds && field->syntax->id == OBS_SYNTAX_FLOAT)
+	else if (holds && field->syntax->family == OBS_FAMILY_FLOAT)
 		holds = round_to_float_field(field, number);
 	if (!holds)
 		obs_field_refuse(
@@ -205,8 +138,8 @@ null_value(const ObsField *field, const ObsListItem *item)
 		value.spelling = psprintf("\"%s\"", text);
 		return value;
 	}
-	if (obs_keyword_is(text, "lowest") || is_highest(text))
-		value.bytes = extreme_bytes(field, is_highest(text));
+	if (obs_keyword_is(text, "lowest") || obs_item_is_highest(text))
+		value.bytes = extreme_bytes(field, obs_item_is_highest(text));
 	else
 		value.bytes = spelt_bytes(field, text);
 	return value.bytes ? value : number_value(field, "null_equivalent", text);
@@ -220,11 +153,11 @@ static List *
 null_fillings(const ObsField *field)
 {
 	const ObsOptions *options = &field->options;
-	ObsSyntaxId id = field->syntax->id;
+	const ObsNumberSyntax *number = field->syntax->number;
 	List *fillings = NIL;
 	ListCell *cell;
 
-	if (id == OBS_SYNTAX_BINARY)
+	if (obs_syntax_is_binary(field->syntax))
 		return options->blank_binary == OBS_BLANK_BINARY_NULL ? list_make1("blanks") : NIL;
 	if (options->null_fill == NULL || field->origin == OBS_FROM_HEADER ||
 		(field->syntax->family != OBS_FAMILY_TEXT && field->syntax->family != OBS_FAMILY_NUMBER))
@@ -234,7 +167,8 @@ null_fillings(const ObsField *field)
 	{
 		char *text = ((ObsListItem *) lfirst(cell))->text;
 
-		if (id != OBS_SYNTAX_BCD || obs_keyword_is(text, "0xFF"))
+		if (number == NULL || number->sign_place != OBS_SIGN_NOWHERE ||
+			obs_keyword_is(text, "0xFF"))
 			fillings = lappend(fillings, text + (*text == '*'));
 	}
 	return fillings;

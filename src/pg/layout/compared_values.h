@@ -7,9 +7,6 @@
 
 #include "pg/layout/field.h"
 
-/* Raises an error unless every item is one that some field could have. */
-extern void obs_check_null_equivalent(const char *option_value);
-
 /* Sets field->nulls and field->default_nulls. */
 extern void obs_resolve_nulls(ObsField *field, ObsFormat format);
 

@@ -7,6 +7,8 @@
 
 #include "utils/array.h"
 
+#include "core/codec/decimal.h"
+#include "core/codec/number.h"
 #include "core/codec/text.h"
 #include "pg/layout/options.h"
 #include "pg/layout/syntax.h"
@@ -63,16 +65,43 @@ typedef struct ObsCondition
 	const struct ObsField *field; /* the field to look at */
 	ObsValueList values;
 	bool negated;
+	struct ObsConditionMemo *memo; /* the outcomes for the bytes met so far, or NULL */
 } ObsCondition;
 
-typedef struct ObsArray
+/* A type field has few values, so a condition on a short one is decided once for each. */
+#define OBS_MEMO_SIZE 64
+
+typedef struct ObsConditionMemo
 {
-	int ndims;
-	int counts[MAXDIM]; /* outermost first */
-	int strides[MAXDIM];
-	int group; /* index in ObsLayout.groups if the first count depends on a field, else -1 */
-	ObsType type;
-} ObsArray;
+	uint64 bytes[OBS_MEMO_SIZE];
+	uint8 outcomes[OBS_MEMO_SIZE]; /* 0 for an unused entry */
+} ObsConditionMemo;
+
+/*
+ * A node of the layout's tree: an OCCURS whose size is not the same in every record, since either
+ * its own count or one within it depends on a field. The root stands for the record. Offsets are
+ * as they are declared, which is with every count at its most.
+ */
+typedef struct ObsRepeat
+{
+	const struct ObsField *counter; /* NULL if there are always max_count elements */
+	int max_count;
+	int stride;
+	int start; /* of the first field in its first element */
+	int end;   /* of the last field in its last element */
+
+	int depth;		/* which dimension it is to its fields, from 0; -1 for the root */
+	int index;		/* among its parent's children */
+	List *children; /* the ObsRepeats in each element, in order of offset */
+} ObsRepeat;
+
+/* One of the OCCURS that a field lies in. */
+typedef struct ObsDimension
+{
+	int count; /* the most */
+	int stride;
+	const ObsRepeat *repeat; /* NULL if its size is fixed, and then so is that of the later ones */
+} ObsDimension;
 
 typedef struct ObsField
 {
@@ -108,14 +137,21 @@ typedef struct ObsField
 	bool default_nulls; /* they are format osb's own, under which the empty string is null */
 
 	const ObsCondition *only_if;
-	const ObsArray *array;
+
+	const ObsType *array; /* the column's type if it has occurs, else NULL */
+	int ndims;
+	ObsDimension dims[MAXDIM]; /* outermost first */
+
+	/* Its place in the tree: the innermost node that holds it, and how many children of that move
+	 * it */
+	const ObsRepeat *within;
+	int repeats_before;
 
 	/* The field that length_from names. In a copy made by obs_field_cut, "used" is what it says. */
 	const struct ObsField *length_from;
 	int used;
 
-	int groups_before; /* how many of ObsLayout.groups move this field when their counts are low */
-	int field_number;  /* of an image field: its null indicator, from 1 */
+	int field_number;		/* of an image field: its null indicator, from 1 */
 	bool binary_in_code_b;	/* JOOBJ and JOLIB hold no text in entries of code B */
 	bool lacks_date_format; /* JODATE cannot be read without job_date_format */
 
@@ -125,15 +161,25 @@ typedef struct ObsField
 static inline bool
 obs_field_is_stored(const ObsField *field)
 {
-	return field->origin <= OBS_FROM_IMAGE;
+	return field->origin == OBS_FROM_RECORD || field->origin == OBS_FROM_HEADER ||
+		   field->origin == OBS_FROM_IMAGE;
 }
 
 /* True if a stored field has the same place and size in every record. */
 static inline bool
 obs_field_has_fixed_place(const ObsField *field)
 {
-	return field->only_if == NULL && field->groups_before == 0 &&
-		   (field->array == NULL || field->array->group < 0);
+	return field->only_if == NULL && field->repeats_before == 0 && field->dims[0].repeat == NULL;
+}
+
+/* True if a low count can move the field, or some of its elements, from the declared offset. */
+static inline bool
+obs_field_can_move(const ObsField *field)
+{
+	const ObsRepeat *outermost = field->dims[0].repeat;
+
+	return field->repeats_before > 0 ||
+		   (outermost && (outermost->index > 0 || outermost->children != NIL));
 }
 
 /* False for a column that no record can make bad, and so need not be judged. */
@@ -146,23 +192,11 @@ obs_field_can_be_bad(const ObsField *field)
 		   (field->type.class == OBS_TYPE_INTEGER && field->type.max < PG_INT64_MAX);
 }
 
-/* The bytes from a stored field's start to its end, for an array with "count" outer elements. */
-static inline int
-obs_field_size(const ObsField *field, int count)
-{
-	const ObsArray *array = field->array;
-	int size = field->end - field->offset;
-
-	if (array == NULL)
-		return size;
-	return count == 0 ? 0 : size - (array->counts[0] - count) * array->strides[0];
-}
-
 /* The bytes for each one that length_from counts. */
 static inline int
 obs_field_length_unit(const ObsField *field)
 {
-	return field->syntax->double_byte ? 2 : 1;
+	return field->syntax->unit == OBS_UNIT_BYTE ? 1 : 2;
 }
 
 /* A copy of a field with length_from, to decode a value that has so many bytes. */
@@ -174,16 +208,6 @@ obs_field_cut(const ObsField *field, int used, ObsField *copy)
 	copy->used = used;
 	return copy;
 }
-
-/* Resolves all of a field but its place, from its origin, its options and the column's type. */
-extern void obs_field_resolve(ObsField *field, ObsFormat format, Oid typid, int32 typmod);
-
-/*
- * Gives a resolved field another type, keeping its decimals: COPY fills or drains a column that is
- * not the layout's own. Raises an error if the field cannot fill that type.
- */
-extern void obs_field_retype(ObsField *field, ObsFormat format, Oid typid, int32 typmod,
-							 bool not_null);
 
 /* Raises an error about the column's definition. "hint" may be NULL. */
 extern void obs_field_refuse(const ObsField *field, const char *detail, const char *hint)

@@ -1,265 +1,20 @@
 /*
  * layout.c
- *		A foreign table's columns, each given its origin and its place in the record.
+ *		Questions about a resolved layout.
  */
 #include "postgres.h"
 
-#include "access/relation.h"
-#include "catalog/pg_attribute.h"
-#include "foreign/foreign.h"
-#include "miscadmin.h"
-#include "utils/rel.h"
+#include "parser/scansup.h"
 
-#include "pg/layout/dropped.h"
 #include "pg/layout/layout.h"
-#include "pg/layout/privileges.h"
-#include "pg/layout/relations.h"
-#include "pg/layout/source.h"
-#include "pg/layout/table.h"
+#include "pg/layout/option_list.h"
 
-/* What a column's defaults take from the columns before it */
-typedef struct Cursor
+void
+obs_layout_refuse(const ObsLayout *layout, const char *detail, const char *hint)
 {
-	int offset;		  /* where the previous field ends */
-	bool uncertain;	  /* a column has been dropped since */
-	bool lost_array;  /* one has been dropped, at any place before */
-	int lost_offset;  /* the lowest that such an array is known to have had */
-	int field_number; /* of the previous image field */
-} Cursor;
-
-/* Refuses every option of the column but those in a list that ends in NULL. */
-static void
-allow_only(const ObsField *field, const char *const *allowed, const char *what)
-{
-	ListCell *cell;
-
-	foreach(cell, field->options.given)
-	{
-		const char *name = lfirst_node(DefElem, cell)->defname;
-		const char *const *next = allowed;
-
-		while (*next && strcmp(*next, name) != 0)
-			next++;
-		if (*next == NULL)
-			obs_field_refuse(field, psprintf("The option %s does not go with %s.", name, what),
-							 NULL);
-	}
-}
-
-static void
-choose_source(const ObsLayout *layout, ObsField *field)
-{
-	static const char *const for_source[] = {"source", NULL};
-	static const char *const for_header[] = {
-		"source", "match", "match_not", "null_equivalent", "ccsid", "invalid_text", NULL};
-	const char *source = field->options.source;
-
-	if (obs_source_find(field, source ? source : field->name))
-		allow_only(field, field->origin == OBS_FROM_HEADER ? for_header : for_source, "a source");
-	else if (source == NULL)
-		obs_field_refuse(field, "It has no syntax or constant, and its name is that of no source.",
-						 "Give it the options syntax and length.");
-	else
-		obs_field_refuse(
-			field,
-			obs_layout_is_journal(layout)
-				? psprintf("A *TYPE%d outfile has no source \"%s\".", layout->geometry.type, source)
-				: psprintf("There is no source \"%s\".", source),
-			"Sources are record_number, record_offset, file_name, record_bytes, and a "
-			"journal's header fields.");
-}
-
-static void
-choose_origin(const ObsLayout *layout, ObsField *field)
-{
-	static const char *const for_constant[] = {"constant", NULL};
-	const ObsOptions *options = &field->options;
-
-	if (options->constant)
-	{
-		field->origin = OBS_FROM_CONSTANT;
-		allow_only(field, for_constant, "constant");
-	}
-	else if (options->syntax == NULL)
-		choose_source(layout, field);
-	else if (options->source)
-		obs_field_refuse(field, "The option syntax does not go with a source.", NULL);
-	else if (obs_layout_is_journal(layout))
-		field->origin = OBS_FROM_IMAGE;
-	else if (options->field_number != OBS_UNSET)
-		obs_field_refuse(field, "The option field_number is for journals.", NULL);
-	else
-		field->origin = OBS_FROM_RECORD;
-}
-
-static void
-number_image_field(const ObsLayout *layout, ObsField *field, int offset, Cursor *cursor)
-{
-	field->field_number = field->options.field_number;
-	if (field->field_number == OBS_UNSET)
-	{
-		if (offset != cursor->offset && layout->geometry.nvi_length > 0)
-			obs_field_refuse(field,
-							 "After a gap or an overlap, it is not known which null indicator is "
-							 "the field's.",
-							 "Set field_number to its place in the journaled file, from 1.");
-		field->field_number = cursor->field_number + 1;
-	}
-	cursor->field_number = field->field_number;
-}
-
-static void
-check_fits_lines(const ObsField *field)
-{
-	const ObsSyntax *syntax = field->syntax;
-	bool plain_text = syntax->family == OBS_FAMILY_TEXT && obs_syntax_prefix(syntax) == 0 &&
-					  field->charset->unit == 1;
-
-	if (!plain_text && syntax->id != OBS_SYNTAX_ZONED)
-		obs_field_refuse(field,
-						 psprintf("A field of syntax %s may hold the byte of a line end, so it "
-								  "cannot be in a file of lines.",
-								  syntax->name),
-						 "Transfer the file in binary, as fixed records or with RDWs.");
-}
-
-/* Until here, field->end is the field's size. */
-static void
-move_field(ObsField *field, int offset)
-{
-	field->offset = offset;
-	field->end += offset;
-	if (field->end > OBS_MAX_RECORD_LENGTH)
-		obs_field_refuse(field, "The field ends past the longest record, 1 MiB.", NULL);
-}
-
-static void
-refuse_after_lost_array(const ObsLayout *layout, const ObsField *field)
-{
-	if (!layout->options.odo_fixed)
-		obs_field_refuse(field,
-						 "An array before it has been dropped, whose count may have moved it.",
-						 "Create the table again, with every array that has depending_on. If there "
-						 "is none, set the table's option odo to 'fixed'.");
-}
-
-static void
-pass_dropped_column(Relation rel, Form_pg_attribute attribute, Cursor *cursor)
-{
-	int offset;
-
-	cursor->uncertain = true;
-	cursor->lost_array |= obs_dropped_was_array(rel, attribute, &offset);
-	if (offset != OBS_UNSET)
-		cursor->lost_offset = Min(cursor->lost_offset, offset);
-}
-
-static void
-place_field(const ObsLayout *layout, ObsField *field, Cursor *cursor)
-{
-	int offset = field->options.offset;
-	int base = field->origin == OBS_FROM_IMAGE ? layout->geometry.esd_offset : 0;
-
-	if (field->origin == OBS_FROM_HEADER)
-	{
-		move_field(field, offset);
-		return;
-	}
-	if (offset == OBS_UNSET && cursor->uncertain)
-		obs_field_refuse(field, "A column before it has been dropped, so its offset is not known.",
-						 "Set its option offset.");
-	if (cursor->lost_array)
-		refuse_after_lost_array(layout, field);
-	if (offset == OBS_UNSET)
-		offset = cursor->offset;
-	if (field->origin == OBS_FROM_IMAGE)
-		number_image_field(layout, field, offset, cursor);
-	if (layout->framing.format == OBS_LINES)
-		check_fits_lines(field);
-
-	move_field(field, base + offset);
-	cursor->offset = field->end - base;
-	cursor->uncertain = false;
-}
-
-static void
-measure_fields(ObsLayout *layout)
-{
-	for (int i = 0; i < layout->nfields; i++)
-	{
-		const ObsField *field = &layout->fields[i];
-
-		if (!obs_field_is_stored(field))
-			continue;
-		layout->end = Max(layout->end, field->end);
-		if (field->origin == OBS_FROM_RECORD && obs_field_has_fixed_place(field))
-			layout->needed_end = Max(layout->needed_end, field->end);
-	}
-}
-
-ObsLayout *
-obs_layout_build(Relation rel, List *overrides)
-{
-	TupleDesc descriptor = RelationGetDescr(rel);
-	ObsLayout *layout = palloc0(sizeof(ObsLayout));
-	Cursor cursor = {.lost_offset = PG_INT32_MAX};
-
-	layout->relid = RelationGetRelid(rel);
-	layout->name = pstrdup(RelationGetRelationName(rel));
-	layout->warnings = obs_warnings_create();
-	layout->ncolumns = descriptor->natts;
-	layout->fields = palloc0(descriptor->natts * sizeof(ObsField));
-	obs_options_of_table(&layout->options, layout->relid, overrides);
-	obs_table_begin(layout);
-
-	for (int column = 0; column < descriptor->natts; column++)
-	{
-		Form_pg_attribute attribute = TupleDescAttr(descriptor, column);
-		ObsField *field = &layout->fields[layout->nfields];
-
-		CHECK_FOR_INTERRUPTS();
-		if (attribute->attisdropped)
-		{
-			pass_dropped_column(rel, attribute, &cursor);
-			continue;
-		}
-		layout->nfields++;
-		field->name = pstrdup(NameStr(attribute->attname));
-		field->column = column;
-		field->not_null = attribute->attnotnull;
-		field->warnings = layout->warnings;
-		field->options = layout->options;
-		obs_options_apply(&field->options,
-						  GetForeignColumnOptions(layout->relid, attribute->attnum),
-						  AttributeRelationId);
-		choose_origin(layout, field);
-		obs_field_resolve(field, layout->options.format, attribute->atttypid, attribute->atttypmod);
-		if (obs_field_is_stored(field))
-			place_field(layout, field, &cursor);
-	}
-
-	/* A field can lie after an array though its column came first. */
-	for (ObsField *field = layout->fields; field < layout->fields + layout->nfields; field++)
-		if (field->origin == OBS_FROM_RECORD && field->offset > cursor.lost_offset)
-			refuse_after_lost_array(layout, field);
-
-	obs_layout_relate(layout);
-	measure_fields(layout);
-	obs_table_finish(layout, layout->nfields < layout->ncolumns);
-	return layout;
-}
-
-ObsLayout *
-obs_layout_open(Oid relid, List *overrides)
-{
-	/* Before the lock, so that no role can queue for one on a table that it may not read. */
-	obs_require_select(relid);
-
-	Relation rel = relation_open(relid, AccessShareLock);
-	ObsLayout *layout = obs_layout_build(rel, overrides);
-
-	relation_close(rel, NoLock);
-	return layout;
+	ereport(ERROR, (errcode(ERRCODE_INVALID_TABLE_DEFINITION),
+					errmsg("invalid definition of foreign table \"%s\"", layout->name),
+					errdetail_internal("%s", detail), hint ? errhint("%s", hint) : 0));
 }
 
 bool
@@ -267,7 +22,7 @@ obs_layout_needs_subtransactions(const ObsLayout *layout)
 {
 	for (const ObsField *field = layout->fields; field < layout->fields + layout->nfields; field++)
 		if (obs_type_needs_subtransaction(&field->type) ||
-			(field->array && obs_type_needs_subtransaction(&field->array->type)))
+			(field->array && obs_type_needs_subtransaction(field->array)))
 			return true;
 	return false;
 }
@@ -281,20 +36,21 @@ obs_layout_find(const ObsLayout *layout, const char *name)
 	return NULL;
 }
 
-ObsField *
-obs_layout_source_field(const ObsLayout *layout, const char *source, Oid typid)
+const ObsField *
+obs_layout_find_named(const ObsLayout *layout, const ObsListItem *name)
 {
-	ObsField *field = palloc0(sizeof(ObsField));
+	const ObsField *found = obs_layout_find(layout, name->text);
 
-	field->name = source;
-	field->column = -1;
-	field->warnings = layout->warnings;
-	field->options = layout->options;
-	field->options.given = NIL;
-	if (!obs_source_find(field, source))
-		return NULL;
-	obs_field_resolve(field, layout->options.format, typid, -1);
-	if (field->origin == OBS_FROM_HEADER)
-		move_field(field, field->options.offset);
-	return field;
+	if (found == NULL && !name->quoted)
+		found = obs_layout_find(
+			layout, downcase_identifier(name->text, (int) strlen(name->text), false, false));
+	return found;
+}
+
+ObsListItem
+obs_layout_single_name(const ObsLayout *layout, const char *option, const char *text)
+{
+	if (obs_layout_find(layout, text) != NULL)
+		return (ObsListItem){unconstify(char *, text), true};
+	return *(ObsListItem *) linitial(obs_list_parse(option, text));
 }

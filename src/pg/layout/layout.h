@@ -1,23 +1,20 @@
 /*
  * layout.h
  *		A foreign table's options, resolved and checked against each other.
+ *
+ * A layout is a list of fields, one for each column, and a tree of the OCCURS that vary in size.
+ * Each field names its node in that tree. Most layouts are flat: the tree is only its root, and
+ * every field is at its declared offset. Otherwise pg/record/placement.c places the tree for each
+ * record.
  */
 #ifndef OBS_LAYOUT_LAYOUT_H
 #define OBS_LAYOUT_LAYOUT_H
 
 #include "utils/relcache.h"
 
+#include "core/frame/framer.h"
 #include "pg/layout/field.h"
-
-/* Arrays that share a count and start within one stride: one OCCURS DEPENDING ON. */
-typedef struct ObsGroup
-{
-	const ObsField *counter;
-	int max_count;
-	int stride;
-	int start;
-	int end;
-} ObsGroup;
+#include "pg/layout/option_list.h"
 
 /* An object, library or member option, as a journal header holds it. */
 typedef struct ObsNameFilter
@@ -43,8 +40,8 @@ typedef struct ObsLayout
 	int end;		/* where the last stored field ends */
 	int needed_end; /* where the last field that every record must hold ends */
 
-	int ngroups;
-	ObsGroup *groups; /* in order of offset */
+	ObsRepeat *root;
+	int full_length; /* a record this long, less what its counts leave out, holds every field */
 
 	/* journals */
 	ObsJournalGeometry geometry;
@@ -59,15 +56,15 @@ obs_layout_is_journal(const ObsLayout *layout)
 	return layout->options.format == OBS_FORMAT_JOURNAL;
 }
 
-/*
- * Resolves an obs_fdw table in the current memory context, or raises an error that says what is
- * wrong with its definition. "overrides" are table options (DefElems with string values) that
- * replace its own. Opens no file and checks no privilege.
- */
-extern ObsLayout *obs_layout_build(Relation rel, List *overrides);
+static inline bool
+obs_layout_is_flat(const ObsLayout *layout)
+{
+	return layout->root->children == NIL;
+}
 
-/* The same for a table that the user names: locks it, and requires SELECT on all of it. */
-extern ObsLayout *obs_layout_open(Oid relid, List *overrides);
+/* Raises an error about the table's definition. "hint" may be NULL. */
+extern void obs_layout_refuse(const ObsLayout *layout, const char *detail, const char *hint)
+	__attribute__((noreturn));
 
 /* True if passing over a bad field can take a subtransaction. */
 extern bool obs_layout_needs_subtransactions(const ObsLayout *layout);
@@ -75,10 +72,11 @@ extern bool obs_layout_needs_subtransactions(const ObsLayout *layout);
 /* NULL if there is no such column. */
 extern ObsField *obs_layout_find(const ObsLayout *layout, const char *name);
 
-/*
- * A field for a source that the table need not declare, such as "joseqn", to use with
- * obs_record_field. NULL if this table's format or TYPE has no such source.
- */
-extern ObsField *obs_layout_source_field(const ObsLayout *layout, const char *source, Oid typid);
+/* The field that an option names, or NULL. A name that is not in quotes may be in any case. */
+extern const ObsField *obs_layout_find_named(const ObsLayout *layout, const ObsListItem *name);
+
+/* The name in an option that names one column. It may be given as it is, whatever it holds. */
+extern ObsListItem obs_layout_single_name(const ObsLayout *layout, const char *option,
+										  const char *text);
 
 #endif

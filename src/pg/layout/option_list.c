@@ -31,6 +31,31 @@ obs_trimmed(const char *text)
 	return pnstrdup(text, length);
 }
 
+bool
+obs_keyword_is(const char *text, const char *keyword)
+{
+	char *word = obs_trimmed(text);
+	bool same = pg_strcasecmp(word + (*word == '*'), keyword + (*keyword == '*')) == 0;
+
+	pfree(word);
+	return same;
+}
+
+bool
+obs_item_is_hex(const char *text)
+{
+	size_t length = strlen(text);
+
+	return length >= 4 && length % 2 == 0 && pg_strncasecmp(text, "0x", 2) == 0 &&
+		   strspn(text + 2, "0123456789abcdefABCDEF") == length - 2;
+}
+
+bool
+obs_item_is_highest(const char *text)
+{
+	return obs_keyword_is(text, "highest") || obs_keyword_is(text, "highvalue");
+}
+
 /* Reads one item. Returns the delimiter or terminator after it, or NULL if it is malformed. */
 static const char *
 read_item(const char *next, const char *delimiter, ObsListItem *item)

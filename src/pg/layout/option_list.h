@@ -20,6 +20,13 @@ extern void obs_refuse_option_value(const char *option, const char *value, const
 /* A copy without surrounding blanks. */
 extern char *obs_trimmed(const char *text);
 
+/* Compares as keywords are: in any case, without surrounding blanks, with or without IBM's "*". */
+extern bool obs_keyword_is(const char *text, const char *keyword);
+
+/* True of bytes written as 0x..., and of the keyword highest or its alias. */
+extern bool obs_item_is_hex(const char *text);
+extern bool obs_item_is_highest(const char *text);
+
 /* The ObsListItems of an option's value. There is at least one. */
 extern List *obs_list_parse(const char *option, const char *value);
 

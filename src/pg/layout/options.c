@@ -17,15 +17,19 @@
 
 #include "core/codec/ccsid.h"
 #include "core/codec/datetime.h"
-#include "pg/layout/compared_values.h"
+#include "core/frame/compression.h"
 #include "pg/layout/option_list.h"
 #include "pg/layout/options.h"
+#include "pg/layout/syntax.h"
 #include "pg/value/charset.h"
 
 /* Where an option may be set */
 #define SERVER 1
 #define TABLE 2
 #define COLUMN 4
+
+/* The parsers of keywords and numbers store an int, whichever enum the member has. */
+StaticAssertDecl(sizeof(ObsFormat) == sizeof(int), "enums are as wide as int");
 
 typedef struct Option Option;
 typedef void (*OptionParser)(const Option *option, const char *value, void *member);
@@ -39,18 +43,8 @@ struct Option
 	int initial; /* of an int member */
 	int min;
 	int max;
-	const char *keywords[6]; /* the member is an index here, plus min; "a|b" is a with an alias */
+	const char *keywords[7]; /* "a|b" is the keyword a with the alias b */
 };
-
-bool
-obs_keyword_is(const char *text, const char *keyword)
-{
-	char *word = obs_trimmed(text);
-	bool same = pg_strcasecmp(word + (*word == '*'), keyword + (*keyword == '*')) == 0;
-
-	pfree(word);
-	return same;
-}
 
 static void
 parse_keyword(const Option *option, const char *value, void *member)
@@ -186,7 +180,26 @@ parse_list(const Option *option, const char *value, void *member)
 static void
 parse_null_equivalent(const Option *option, const char *value, void *member)
 {
-	obs_check_null_equivalent(value);
+	List *items = obs_list_parse(option->name, value);
+	ListCell *cell;
+
+	foreach(cell, items)
+	{
+		const ObsListItem *item = lfirst(cell);
+		const char *text = item->text;
+		ObsDecimal number;
+
+		if (item->quoted)
+			continue;
+		if (obs_keyword_is(text, "novalue") && list_length(items) > 1)
+			obs_refuse_option_value(option->name, value, "The item novalue must stand alone.");
+		if (!obs_keyword_is(text, "novalue") && !obs_keyword_is(text, "lowest") &&
+			!obs_item_is_highest(text) && !obs_keyword_is(text, "blanks") &&
+			!obs_item_is_hex(text) && obs_decimal_parse(text, strlen(text), 0, &number) != OBS_OK)
+			obs_refuse_option_value(option->name, value,
+									"Valid items are: lowest, highest, novalue, blanks, a number, "
+									"bytes such as 0xFF, and text in double quotes.");
+	}
 	parse_string(option, value, member);
 }
 
@@ -237,83 +250,39 @@ parse_datetime_format(const Option *option, const char *value, void *member)
 	parse_string(option, value, member);
 }
 
-#define AT(member) offsetof(ObsOptions, member)
 #define MIB OBS_MAX_RECORD_LENGTH
+#define SHARED (SERVER | TABLE)
 #define ANYWHERE (SERVER | TABLE | COLUMN)
 
-/* clang-format off */
 static const Option known_options[] = {
-	{"filename", TABLE, AT(filename), parse_path},
-	{"format", SERVER | TABLE, AT(format), parse_keyword, .keywords = {"osb|obs", "plain", "journal"}},
-	{"record_format", SERVER | TABLE, AT(record_format), parse_keyword, OBS_UNSET,
-	 .keywords = {"fixed", "rdw", "bdw", "lines"}},
-	{"record_length", TABLE, AT(record_length), parse_integer, OBS_UNSET, 1, MIB},
-	{"rdw_byte_order", SERVER | TABLE, AT(rdw_little_endian), parse_keyword,
-	 .keywords = {"big", "little"}},
-	{"rdw_includes_self", SERVER | TABLE, AT(rdw_includes_self), parse_boolean, true},
-	{"header_bytes", TABLE, AT(header_bytes), parse_integer, 0, 0, PG_INT32_MAX},
-	{"trailer_bytes", TABLE, AT(trailer_bytes), parse_integer, 0, 0, MIB},
-	{"short_records", SERVER | TABLE, AT(short_records_null), parse_keyword, OBS_UNSET,
-	 .keywords = {"error", "null"}},
-	{"compression", SERVER | TABLE, AT(compression), parse_keyword, 0, 1,
-	 .keywords = {"none", "gzip", "zstd"}},
-	{"on_error", SERVER | TABLE, AT(on_error), parse_keyword,
-	 .keywords = {"stop", "ignore", "set_null"}},
-	{"reject_limit", SERVER | TABLE, AT(reject_limit), parse_integer, OBS_UNSET, 0, PG_INT32_MAX},
-	{"log_verbosity", SERVER | TABLE, AT(log_verbosity), parse_keyword,
-	 .keywords = {"default", "verbose", "silent"}},
-	{"writable", TABLE, AT(writable), parse_boolean},
-	{"odo", TABLE, AT(odo_fixed), parse_keyword, .keywords = {"shift", "fixed"}},
-	{"line_end", SERVER | TABLE, AT(line_end), parse_keyword, .keywords = {"any", "lf", "crlf", "nl"}},
-
-	{"outfilfmt", TABLE, AT(outfilfmt), parse_keyword, OBS_UNSET, 1,
-	 .keywords = {"*TYPE1", "*TYPE2", "*TYPE3", "*TYPE4", "*TYPE5"}},
-	{"entdtalen", TABLE, AT(entdtalen), parse_journal_length},
-	{"nullindlen", TABLE, AT(nullindlen), parse_journal_length},
-	{"job_date_format", TABLE, AT(job_date_format), parse_keyword, OBS_UNSET,
-	 .keywords = {"*MDY", "*DMY", "*YMD", "*JUL"}},
-	{"object", TABLE, AT(object), parse_string},
-	{"library", TABLE, AT(library), parse_string},
-	{"member", TABLE, AT(member), parse_string},
-	{"image_length", TABLE, AT(image_length), parse_integer, OBS_UNSET, 1, MIB},
-
-	{"ccsid", ANYWHERE, AT(ccsid), parse_ccsid, 37},
-	{"byte_order", ANYWHERE, AT(little_endian), parse_keyword, .keywords = {"big", "little"}},
-	{"float_format", ANYWHERE, AT(ieee_floats), parse_keyword, OBS_UNSET,
-	 .keywords = {"hex", "ieee"}},
-	{"blank_decimal", ANYWHERE, AT(blank_decimal), parse_keyword,
-	 .keywords = {"error", "null", "zero"}},
-	{"strict_decimals", ANYWHERE, AT(strict_decimals), parse_boolean},
-	{"invalid_text", ANYWHERE, AT(replace_invalid_text), parse_keyword,
-	 .keywords = {"error", "replace"}},
-	{"decimal_point", ANYWHERE, AT(decimal_comma), parse_keyword, .keywords = {"period", "comma"}},
-	{"blank_binary", ANYWHERE, AT(blank_binary), parse_keyword,
-	 .keywords = {"value", "warn", "null", "error"}},
-	{"null_fill", ANYWHERE, AT(null_fill), parse_null_fill},
-	{"first_year", ANYWHERE, AT(first_year), parse_integer, OBS_DEFAULT_FIRST_YEAR, 1000, 9900},
-	{"text_order", ANYWHERE, AT(visual_order), parse_keyword, OBS_UNSET,
-	 .keywords = {"stored", "visual"}},
-
-	{"syntax", COLUMN, AT(syntax), parse_syntax},
-	{"length", COLUMN, AT(length), parse_integer, OBS_UNSET, 1, MIB},
-	{"offset", COLUMN, AT(offset), parse_integer, OBS_UNSET, 0, MIB - 1},
-	{"decimals", COLUMN, AT(decimals), parse_integer, OBS_UNSET, -63, 63},
-	{"null_equivalent", COLUMN, AT(null_equivalent), parse_null_equivalent},
-	{"sign", COLUMN, AT(sign), parse_keyword,
-	 .keywords = {"trailing", "leading", "trailing_separate", "leading_separate", "unsigned"}},
-	{"datetime_format", COLUMN, AT(datetime_format), parse_datetime_format},
-	{"match", COLUMN, AT(match), parse_list},
-	{"match_not", COLUMN, AT(match_not), parse_list},
-	{"only_if", COLUMN, AT(only_if), parse_condition},
-	{"constant", COLUMN, AT(constant), parse_string},
-	{"field_number", COLUMN, AT(field_number), parse_integer, OBS_UNSET, 1, 8000},
-	{"source", COLUMN, AT(source), parse_string},
-	{"occurs", COLUMN, AT(occurs), parse_counts},
-	{"stride", COLUMN, AT(stride), parse_counts},
-	{"depending_on", COLUMN, AT(depending_on), parse_string},
-	{"length_from", COLUMN, AT(length_from), parse_string},
+#define OPTION(name, levels, type, member, ...)                                                    \
+	{name, levels, offsetof(ObsOptions, member), __VA_ARGS__},
+#include "pg/layout/option_table.h"
+#undef OPTION
 };
-/* clang-format on */
+
+/* A keyword's member is its index in the list, so the lists follow these enums. */
+StaticAssertDecl(OBS_FORMAT_OSB == 0 && OBS_FORMAT_PLAIN == 1 && OBS_FORMAT_JOURNAL == 2, "format");
+StaticAssertDecl(OBS_FIXED == 0 && OBS_RDW == 1 && OBS_BDW == 2 && OBS_LINES == 3, "record_format");
+StaticAssertDecl(OBS_COMPRESSION_NONE == 1 && OBS_COMPRESSION_GZIP == 2 &&
+					 OBS_COMPRESSION_ZSTD == 3,
+				 "compression");
+StaticAssertDecl(OBS_ON_ERROR_STOP == 0 && OBS_ON_ERROR_IGNORE == 1 && OBS_ON_ERROR_SET_NULL == 2,
+				 "on_error");
+StaticAssertDecl(OBS_LOG_DEFAULT == 0 && OBS_LOG_VERBOSE == 1 && OBS_LOG_SILENT == 2,
+				 "log_verbosity");
+StaticAssertDecl(OBS_LINE_END_ANY == 0 && OBS_LINE_END_LF == 1 && OBS_LINE_END_CRLF == 2 &&
+					 OBS_LINE_END_NL == 3,
+				 "line_end");
+StaticAssertDecl(OBS_BLANK_ERROR == 0 && OBS_BLANK_NULL == 1 && OBS_BLANK_ZERO == 2,
+				 "blank_decimal");
+StaticAssertDecl(OBS_BLANK_BINARY_VALUE == 0 && OBS_BLANK_BINARY_WARN == 1 &&
+					 OBS_BLANK_BINARY_NULL == 2 && OBS_BLANK_BINARY_ERROR == 3,
+				 "blank_binary");
+StaticAssertDecl(OBS_SIGN_TRAILING == 0 && OBS_SIGN_LEADING == 1 &&
+					 OBS_SIGN_TRAILING_SEPARATE == 2 && OBS_SIGN_LEADING_SEPARATE == 3 &&
+					 OBS_SIGN_UNSIGNED == 4,
+				 "sign");
 
 void
 obs_options_init(ObsOptions *options)

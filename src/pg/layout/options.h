@@ -7,7 +7,10 @@
 
 #include "nodes/pg_list.h"
 
+#include "core/codec/number.h"
+#include "core/frame/framer.h"
 #include "core/journal/geometry.h"
+#include "pg/layout/option_list.h"
 
 typedef enum ObsFormat
 {
@@ -56,66 +59,11 @@ typedef struct ObsOptions
 {
 	List *given; /* the DefElems of the last level applied */
 
-	/* tables */
-	const char *filename;
-	int format;		   /* ObsFormat */
-	int record_format; /* ObsRecordFormat, or OBS_UNSET */
-	int record_length; /* or OBS_UNSET */
-	int rdw_little_endian;
-	int rdw_includes_self;
-	int header_bytes;
-	int trailer_bytes;
-	int short_records_null; /* or OBS_UNSET */
-	int compression;		/* ObsCompression */
-	int on_error;			/* ObsOnError */
-	int reject_limit;		/* or OBS_UNSET */
-	int log_verbosity;		/* ObsVerbosity */
-	int writable;
-	int odo_fixed;
-	int line_end; /* ObsLineEnding */
-
-	/* journals */
-	int outfilfmt; /* 1 to 5, or OBS_UNSET */
-	ObsJournalLength entdtalen;
-	ObsJournalLength nullindlen;
-	int job_date_format; /* index of MDY, DMY, YMD, JUL; or OBS_UNSET */
-	const char *object;
-	const char *library;
-	const char *member;
-	int image_length; /* or OBS_UNSET */
-
-	/* tables and columns */
-	int ccsid;
 	bool ccsid_may_mean_windows; /* it was written as cp932 or the like */
-	int little_endian;
-	int ieee_floats;   /* or OBS_UNSET */
-	int blank_decimal; /* ObsBlankDecimal */
-	int strict_decimals;
-	int replace_invalid_text;
-	int decimal_comma;
-	int blank_binary; /* ObsBlankBinary */
-	const char *null_fill;
-	int first_year;
-	int visual_order; /* or OBS_UNSET */
 
-	/* columns */
-	const struct ObsSyntax *syntax;
-	int length;		  /* or OBS_UNSET */
-	int offset;		  /* or OBS_UNSET */
-	int decimals;	  /* or OBS_UNSET */
-	int sign;		  /* ObsSign */
-	int field_number; /* or OBS_UNSET */
-	const char *null_equivalent;
-	const char *datetime_format;
-	const char *match;
-	const char *match_not;
-	const char *only_if;
-	const char *constant;
-	const char *source;
-	const char *occurs;
-	const char *stride;
-	const char *depending_on;
-	const char *length_from;
+#define OPTION(name, levels, type, member, ...) type member;
+#include "pg/layout/option_table.h"
+#undef OPTION
 } ObsOptions;
 
 extern void obs_options_init(ObsOptions *options);
@@ -137,8 +85,13 @@ extern bool obs_option_given(const ObsOptions *options, const char *name);
 
 extern bool obs_is_table_option(const char *name);
 
-/* Compares as keywords are: in any case, without surrounding blanks, with or without IBM's "*". */
-extern bool obs_keyword_is(const char *text, const char *keyword);
+/* Floats are hexadecimal by default, except in a journal. */
+static inline bool
+obs_options_have_ieee_floats(const ObsOptions *options)
+{
+	return options->ieee_floats == OBS_UNSET ? options->format == OBS_FORMAT_JOURNAL
+											 : options->ieee_floats;
+}
 
 /*
  * Reads "37", "037", "cp037", "IBM-037" or "windows-932". Raises an error, in the name of "option",

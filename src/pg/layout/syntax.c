@@ -1,10 +1,11 @@
 /*
  * syntax.c
- *		The table of syntaxes: how a field can be stored.
+ *		The table of syntaxes, made from the list in syntax.h.
  */
 #include "postgres.h"
 
 #include "core/codec/float.h"
+#include "core/codec/float_encode.h"
 #include "core/frame/framer.h"
 #include "pg/layout/syntax.h"
 #include "pg/value/type.h"
@@ -19,27 +20,62 @@
 #define AS_BYTES FILLS(BYTEA)
 #define ANY OBS_MAX_RECORD_LENGTH
 
-#define SYNTAX(id, name, alias, family, extent, ...)                                               \
-	[OBS_SYNTAX_##id] = {OBS_SYNTAX_##id,	  name,		  alias, OBS_FAMILY_##family,              \
-						 OBS_EXTENT_##extent, __VA_ARGS__}
+static void
+put_binary_extreme(bool highest, bool little_endian, uint8 *bytes, int length)
+{
+	memset(bytes, highest ? 0xFF : 0x00, length);
+	bytes[little_endian ? length - 1 : 0] = highest ? 0x7F : 0x80;
+}
 
-/* clang-format off */
-const ObsSyntax obs_syntaxes[OBS_SYNTAX_COUNT] = {
-	SYNTAX(BINARY,     "B",          "binary", NUMBER, WHOLE,        1, 16,  false, AS_NUMBER,   "lowest", obs_binary_decode),
-	SYNTAX(PACKED,     "P",          "packed", NUMBER, WHOLE,        1, 32,  false, AS_NUMBER,   "lowest", obs_packed_decode),
-	SYNTAX(FLOAT,      "F",          "float",  FLOAT,  WHOLE,        4, 16,  false, AS_FLOAT,    "0x00",   NULL),
-	SYNTAX(CHAR,       "C",          "char",   TEXT,   BLANK_PADDED, 1, ANY, false, AS_CHAR,     "blanks", NULL),
-	SYNTAX(V,          "V",          NULL,     TEXT,   ZERO_PADDED,  1, ANY, false, AS_CHAR,     "0x00",   NULL),
-	SYNTAX(W,          "W",          NULL,     TEXT,   ZERO_PADDED,  1, ANY, false, AS_TEXT,     "0x00",   NULL),
-	SYNTAX(UN,         "UN",         NULL,     TEXT,   ZERO_PADDED,  2, ANY, true,  AS_CHAR,     "0x00",   NULL),
-	SYNTAX(RD,         "RD",         NULL,     BYTES,  SELF_COUNT,   5, ANY, false, AS_BYTES,    "0x00",   NULL),
-	SYNTAX(ZONED,      "zoned",      NULL,     NUMBER, WHOLE,        1, 64,  false, AS_NUMBER,   NULL,     obs_zoned_decode),
-	SYNTAX(BCD,        "bcd",        NULL,     NUMBER, WHOLE,        1, 32,  false, AS_NUMBER,   NULL,     obs_bcd_decode),
-	SYNTAX(VARCHAR,    "varchar",    NULL,     TEXT,   BYTE_COUNT,   3, ANY, false, AS_CHAR,     "",       NULL),
-	SYNTAX(GRAPHIC,    "graphic",    NULL,     TEXT,   BLANK_PADDED, 2, ANY, true,  AS_TEXT,     "blanks", NULL),
-	SYNTAX(VARGRAPHIC, "vargraphic", NULL,     TEXT,   UNIT_COUNT,   4, ANY, true,  AS_TEXT,     "",       NULL),
-	SYNTAX(BYTES,      "bytes",      NULL,     BYTES,  WHOLE,        1, ANY, false, AS_BYTES,    NULL,     NULL),
-	SYNTAX(VARBYTES,   "varbytes",   NULL,     BYTES,  BYTE_COUNT,   3, ANY, false, AS_BYTES,    "",       NULL),
-	SYNTAX(DECFLOAT,   "decfloat",   NULL,     FLOAT,  WHOLE,        8, 16,  false, AS_DECFLOAT, NULL,     obs_decfloat_decode),
-};
-/* clang-format on */
+/* OSB marks these with the alternate signs, so that all nines with C or D stay ordinary numbers. */
+static void
+put_packed_extreme(bool highest, bool little_endian, uint8 *bytes, int length)
+{
+	memset(bytes, 0x99, length);
+	bytes[length - 1] = highest ? 0x9A : 0x9B;
+}
+
+/* A macro, and not plain initializers, so that leaving out a property does not compile. */
+#define NUMBER(name, noun, decode, encode, digits_per_byte, sign_place, put_extreme, kernel)       \
+	static const ObsNumberSyntax name = {noun,                                                     \
+										 decode,                                                   \
+										 encode,                                                   \
+										 digits_per_byte,                                          \
+										 OBS_SIGN_##sign_place,                                    \
+										 put_extreme,                                              \
+										 OBS_KERNEL_##kernel}
+
+NUMBER(binary, "binary", obs_binary_decode, obs_binary_encode, 0, IN_BIT, put_binary_extreme,
+	   BINARY);
+NUMBER(packed, "packed", obs_packed_decode, obs_packed_encode, 2, IN_NIBBLE, put_packed_extreme,
+	   PACKED);
+NUMBER(zoned, "zoned", obs_zoned_decode, obs_zoned_encode, 1, IN_ZONE, NULL, ZONED);
+NUMBER(bcd, "packed", obs_bcd_decode, obs_bcd_encode, 2, NOWHERE, NULL, BCD);
+NUMBER(decfloat, "decfloat", obs_decfloat_decode, obs_decfloat_encode, 0, IN_BIT, NULL, NONE);
+
+#define ROW(id, name, alias, family, extent, unit, least, most, fills, osb_null, number)           \
+	{OBS_SYNTAX_##id,                                                                              \
+	 name,                                                                                         \
+	 alias,                                                                                        \
+	 OBS_FAMILY_##family,                                                                          \
+	 OBS_EXTENT_##extent,                                                                          \
+	 OBS_UNIT_##unit,                                                                              \
+	 least,                                                                                        \
+	 most,                                                                                         \
+	 fills,                                                                                        \
+	 osb_null,                                                                                     \
+	 number},
+
+const ObsSyntax obs_syntaxes[OBS_SYNTAX_COUNT] = {OBS_SYNTAXES(ROW)};
+
+int
+obs_syntax_digits(const ObsSyntax *syntax, int length, ObsSign sign)
+{
+	Assert(syntax->family == OBS_FAMILY_NUMBER);
+
+	/* Each bit but the sign is worth log10(2) digits. */
+	if (obs_syntax_is_binary(syntax))
+		return (8 * length - 1) * 301 / 1000;
+	return syntax->number->digits_per_byte * length -
+		   (syntax->number->sign_place == OBS_SIGN_IN_NIBBLE) - obs_sign_is_separate(sign);
+}

@@ -6,21 +6,18 @@
 
 #include "mb/pg_wchar.h"
 
+#include "core/frame/framer.h"
 #include "core/journal/header.h"
 #include "pg/layout/option_list.h"
 #include "pg/layout/source.h"
 #include "pg/layout/table.h"
+#include "pg/layout/tree.h"
 #include "pg/value/charset.h"
 
 #define CCSID_UTF8 1208
 
-static void __attribute__((noreturn))
-refuse(const ObsLayout *layout, const char *detail, const char *hint)
-{
-	ereport(ERROR, (errcode(ERRCODE_INVALID_TABLE_DEFINITION),
-					errmsg("invalid definition of foreign table \"%s\"", layout->name),
-					errdetail_internal("%s", detail), hint ? errhint("%s", hint) : 0));
-}
+/* A batch has fewer records if placing them could take more instances of repeats than this. */
+#define INSTANCES_IN_BATCH 131072
 
 /* The byte of a single-byte character, or -1. */
 static int
@@ -47,7 +44,7 @@ add_name_filter(ObsLayout *layout, const char *option, const char *value, const 
 	size_t count = 0;
 
 	if (*name == '*' || (*name != '"' && strchr(name, '/') != NULL))
-		refuse(
+		obs_layout_refuse(
 			layout, psprintf("The %s \"%s\" is not a name that an entry can have.", option, value),
 			"Give the object, library and member each by its own name, or leave the option out.");
 	(void) obs_journal_header_find(layout->geometry.type, header_name, &header);
@@ -60,10 +57,10 @@ add_name_filter(ObsLayout *layout, const char *option, const char *value, const 
 		int byte = find_byte(charset, length == 1 && *name != '"' ? &upper : next, length);
 
 		if (byte < 0 || count == sizeof(filter->name))
-			refuse(layout,
-				   psprintf("The %s \"%s\" is not a system name of 1 to 10 characters.", option,
-							value),
-				   "A journal knows an SQL table by its short system name.");
+			obs_layout_refuse(layout,
+							  psprintf("The %s \"%s\" is not a system name of 1 to 10 characters.",
+									   option, value),
+							  "A journal knows an SQL table by its short system name.");
 		filter->name[count++] = (uint8) byte;
 		next += length;
 	} while (*next);
@@ -73,16 +70,16 @@ static void
 begin_journal(ObsLayout *layout)
 {
 	const ObsOptions *options = &layout->options;
-	char problem[OBS_ADVICE_SIZE];
+	char problem[OBS_GEOMETRY_PROBLEM_SIZE];
 
 	if (options->outfilfmt == OBS_UNSET)
-		refuse(layout, "A journal needs the option outfilfmt.",
-			   "Give what was typed on DSPJRN, such as '*TYPE3', or ask obs_probe().");
+		obs_layout_refuse(layout, "A journal needs the option outfilfmt.",
+						  "Give what was typed on DSPJRN, such as '*TYPE3', or ask obs_probe().");
 	if (obs_option_given(options, "record_format") && options->record_format != OBS_FIXED)
-		refuse(layout, "The records of a journal outfile are fixed.", NULL);
+		obs_layout_refuse(layout, "The records of a journal outfile are fixed.", NULL);
 	if (!obs_journal_geometry(options->outfilfmt, &options->entdtalen, &options->nullindlen,
 							  Max(options->record_length, 0), &layout->geometry, problem))
-		refuse(layout, problem, NULL);
+		obs_layout_refuse(layout, problem, NULL);
 
 	layout->framing.format = OBS_FIXED;
 	layout->framing.record_length = layout->geometry.record_length;
@@ -99,8 +96,8 @@ refuse_journal_options(const ObsLayout *layout)
 
 	for (size_t i = 0; i < lengthof(names); i++)
 		if (obs_option_given(&layout->options, names[i]))
-			refuse(layout, psprintf("The option %s is for journals.", names[i]),
-				   "Set the option format to 'journal'.");
+			obs_layout_refuse(layout, psprintf("The option %s is for journals.", names[i]),
+							  "Set the option format to 'journal'.");
 }
 
 void
@@ -128,7 +125,8 @@ obs_table_begin(ObsLayout *layout)
 									 ? framing->format == OBS_LINES
 									 : options->short_records_null;
 	if (framing->format == OBS_LINES && charset->unit != 1)
-		refuse(layout, psprintf("CCSID %d has no line end of one byte.", options->ccsid), NULL);
+		obs_layout_refuse(layout, psprintf("CCSID %d has no line end of one byte.", options->ccsid),
+						  NULL);
 }
 
 static void
@@ -144,14 +142,15 @@ finish_journal(ObsLayout *layout)
 		return;
 
 	if (options->object == NULL)
-		refuse(layout, "A journal table with image columns needs the option object.",
-			   "Name the journaled file, since the images of other files have other layouts.");
+		obs_layout_refuse(
+			layout, "A journal table with image columns needs the option object.",
+			"Name the journaled file, since the images of other files have other layouts.");
 	layout->image_length = options->image_length == OBS_UNSET ? end : options->image_length;
 	if (layout->image_length < end)
-		refuse(layout,
-			   psprintf("The fields end at byte %d, but image_length is %d.", end,
-						layout->image_length),
-			   NULL);
+		obs_layout_refuse(layout,
+						  psprintf("The fields end at byte %d, but image_length is %d.", end,
+								   layout->image_length),
+						  NULL);
 }
 
 static int
@@ -169,7 +168,7 @@ default_record_length(const ObsLayout *layout, bool dropped)
 	else if (dropped)
 		doubt = "A column has been dropped, and its field may have been the last of the record.";
 	if (doubt)
-		refuse(layout, doubt, "Set the option record_length.");
+		obs_layout_refuse(layout, doubt, "Set the option record_length.");
 	return layout->end;
 }
 
@@ -177,6 +176,9 @@ void
 obs_table_finish(ObsLayout *layout, bool dropped)
 {
 	int length = layout->options.record_length;
+	double records = INSTANCES_IN_BATCH / Max(obs_tree_most_instances(layout->root), 1);
+
+	layout->framing.batch_limit = (int) Max(Min(records, OBS_BATCH_RECORDS), 1);
 
 	if (obs_layout_is_journal(layout))
 	{
@@ -186,9 +188,9 @@ obs_table_finish(ObsLayout *layout, bool dropped)
 	if (length == OBS_UNSET)
 		length = default_record_length(layout, dropped);
 	if (length < layout->needed_end && !layout->short_records_null)
-		refuse(layout,
-			   psprintf("The fields end at byte %d, but record_length is %d.", layout->needed_end,
-						length),
-			   NULL);
+		obs_layout_refuse(layout,
+						  psprintf("The fields end at byte %d, but record_length is %d.",
+								   layout->needed_end, length),
+						  NULL);
 	layout->framing.record_length = length;
 }

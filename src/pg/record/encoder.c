@@ -11,6 +11,8 @@
 #include "pg/datum/encode_field.h"
 #include "pg/record/encoder.h"
 #include "pg/record/encoder_problem.h"
+#include "pg/record/judge.h"
+#include "pg/record/locate.h"
 #include "pg/value/charset.h"
 #include "pg/value/inspect_datum.h"
 
@@ -273,30 +275,20 @@ encode_null(const ObsEncoder *encoder, const Column *column)
 	return OBS_WRITTEN;
 }
 
-static bool
-holds(const ObsEncoder *encoder, const ObsCondition *condition)
+/* The record so far, for the rules that a reader would apply to it. */
+static ObsRecord
+written_record(const ObsEncoder *encoder)
 {
-	const ObsField *field = condition->field;
-
-	ObsField cut;
-
-	for (int i = 0; field->length_from && i < encoder->nstored; i++)
-		if (encoder->columns[i].encoder.declared->column == field->column)
-			field = obs_field_cut(condition->field,
-								  Max(encoder->columns[i].length_column->measured, 0) *
-									  obs_field_length_unit(field),
-								  &cut);
-	return obs_field_equals(field, encoder->record + field->offset, &condition->values) !=
-		   condition->negated;
+	return (ObsRecord){encoder->record, encoder->length};
 }
 
 static bool
 is_present(const ObsEncoder *encoder, const ObsField *field)
 {
-	for (; field->only_if != NULL; field = field->only_if->field)
-		if (!holds(encoder, field->only_if))
-			return false;
-	return true;
+	ObsRecord record = written_record(encoder);
+	bool present = false;
+
+	return obs_record_has_field(encoder->layout, &record, field, &present) == OBS_OK && present;
 }
 
 /* Whether a field is there is only known once the field that it depends on has been written. */
@@ -339,7 +331,9 @@ apply_rules(const ObsEncoder *encoder)
 	{
 		const ObsCondition *match = lfirst(cell);
 
-		if (!holds(encoder, match))
+		ObsRecord record = written_record(encoder);
+
+		if (!obs_record_matches(layout, &record, match))
 			refuse_at(encoder, match->field->offset, OBS_REFUSE_MATCH);
 	}
 

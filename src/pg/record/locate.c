@@ -4,20 +4,263 @@
  */
 #include "postgres.h"
 
+#include "core/codec/decimal.h"
 #include "pg/datum/decode.h"
+#include "pg/record/image.h"
 #include "pg/record/locate.h"
-#include "pg/record/problem.h"
 
-#define UNKNOWN (-1)
-#define NO_COUNT (-2)
+/* What a condition has found out about some bytes, as bits of ObsConditionMemo.outcomes */
+#define KNOWN 1
+#define EQUAL 2
+#define GARBAGE 4
 
-typedef struct ObsGroupState
+static uint8
+decide_condition(const ObsCondition *condition, const ObsFieldBytes *found)
 {
-	int count; /* or UNKNOWN, or NO_COUNT if it is NULL */
-	int shift; /* how far this group and those before it move later fields; or UNKNOWN */
-} ObsGroupState;
+	Datum value;
+	bool isnull;
 
-/* A cut text field, filled up with what pads it. */
+	if (obs_field_equals(found->field, found->bytes, &condition->values))
+		return KNOWN | EQUAL;
+	if (found->field->type.class == OBS_TYPE_OTHER)
+		return KNOWN;
+
+	ObsStatus status = obs_field_decode(found->field, found->bytes, &value, &isnull);
+
+	return status == OBS_OK || obs_status_blames_column(status) ? KNOWN : KNOWN | GARBAGE;
+}
+
+static uint8
+condition_outcome(const ObsCondition *condition, const ObsFieldBytes *found)
+{
+	ObsConditionMemo *memo = condition->memo;
+	uint64 key = 0;
+
+	if (found->bytes == NULL)
+		return KNOWN;
+	if (memo == NULL)
+		return decide_condition(condition, found);
+
+	for (int i = 0; i < found->field->length; i++)
+		key = key << 8 | found->bytes[i];
+
+	int entry = (int) (key * UINT64CONST(0x9E3779B97F4A7C15) >> 32) & (OBS_MEMO_SIZE - 1);
+
+	if (memo->outcomes[entry] == 0 || memo->bytes[entry] != key)
+	{
+		memo->outcomes[entry] = decide_condition(condition, found);
+		memo->bytes[entry] = key;
+	}
+	return memo->outcomes[entry];
+}
+
+bool
+obs_condition_equals(const ObsCondition *condition, const ObsFieldBytes *found)
+{
+	return condition_outcome(condition, found) & EQUAL;
+}
+
+/* If the column that only_if looks at is garbage, a NULL here would be a guess. */
+static ObsStatus
+test_only_if(const ObsLayout *layout, const ObsRecord *record, const ObsCondition *condition,
+			 bool *present)
+{
+	ObsFieldBytes found;
+
+	if (obs_record_find(layout, record, condition->field, &found) != OBS_OK)
+		return OBS_BAD_SELECTOR;
+
+	uint8 outcome = condition_outcome(condition, &found);
+
+	*present = outcome & EQUAL;
+	return outcome & GARBAGE ? OBS_BAD_SELECTOR : OBS_OK;
+}
+
+static ObsStatus
+test_indicator(const ObsLayout *layout, const ObsRecord *record, const ObsField *field,
+			   bool *present)
+{
+	uint8 indicator = obs_null_indicator(layout, record->data, &record->entry, field);
+
+	*present = record->entry.has_image && indicator == OBS_INDICATOR_VALUE;
+	if (*present || !record->entry.has_image || indicator == OBS_INDICATOR_NULL ||
+		indicator == OBS_INDICATOR_OMITTED)
+		return OBS_OK;
+	return field->field_number > record->entry.indicators ? OBS_PAST_INDICATORS : OBS_BAD_INDICATOR;
+}
+
+ObsStatus
+obs_record_has_field(const ObsLayout *layout, const ObsRecord *record, const ObsField *field,
+					 bool *present)
+{
+	bool selector_omitted =
+		field->only_if && obs_record_omits(layout, record, field->only_if->field);
+	ObsStatus status = OBS_OK;
+
+	Assert(obs_field_is_stored(field));
+	*present = !(field->binary_in_code_b && record->entry.code == 'B');
+	if (field->only_if && !selector_omitted)
+		status = test_only_if(layout, record, field->only_if, present);
+	if (status == OBS_OK && *present && field->origin == OBS_FROM_IMAGE)
+		status = test_indicator(layout, record, field, present);
+	return status == OBS_OK && *present && selector_omitted ? OBS_SELECTOR_OMITTED : status;
+}
+
+/*
+ * Goes down the tree through the outer "depth" dimensions of the element that the record names.
+ * Sets *placed to the instances of the repeats within that element, and *shift to the element's
+ * own. Returns the count that leaves the element out, or that is not known; else PG_INT32_MAX.
+ */
+static inline int
+descend(const ObsRecord *record, const ObsField *field, int depth, const ObsPlaced **placed,
+		int *shift)
+{
+	*placed = record->placed;
+	*shift = 0;
+	for (int d = 0; d < depth && field->dims[d].repeat != NULL; d++)
+	{
+		const ObsRepeat *repeat = field->dims[d].repeat;
+		const ObsPlaced *instance = &(*placed)[repeat->index];
+
+		*shift = instance->shift_before;
+		if (*shift == OBS_UNKNOWN)
+			return OBS_UNKNOWN;
+		if (record->element[d] >= instance->count)
+			return instance->count;
+		if (repeat->children != NIL)
+		{
+			*placed = instance->inner + record->element[d] * list_length(repeat->children);
+			*shift = (*placed)->shift_before;
+		}
+	}
+	return PG_INT32_MAX;
+}
+
+ObsStatus
+obs_record_offset(const ObsRecord *record, const ObsField *field, int *offset)
+{
+	const ObsPlaced *placed;
+	int declared = field->offset;
+	int shift;
+	int count = descend(record, field, field->ndims, &placed, &shift);
+
+	*offset = OBS_ABSENT;
+	if (count != PG_INT32_MAX)
+		return count == OBS_UNKNOWN ? OBS_BAD_COUNT : OBS_OK;
+	if (field->repeats_before > 0)
+		shift = placed[field->repeats_before - 1].shift_after;
+	for (int d = 0; d < field->ndims; d++)
+		declared += record->element[d] * field->dims[d].stride;
+	if (shift == OBS_UNKNOWN || shift > declared)
+		return OBS_BAD_COUNT;
+	*offset = declared - shift;
+	return OBS_OK;
+}
+
+/* Widens place->shape for dimension "d" and the later ones, within the element that the record
+ * names. */
+static ObsStatus
+measure_shape(ObsRecord *record, const ObsField *field, int d, ObsPlace *place)
+{
+	const ObsRepeat *repeat = field->dims[d].repeat;
+	const ObsPlaced *placed;
+	int count = field->dims[d].count;
+	int shift;
+
+	if (descend(record, field, d, &placed, &shift) == OBS_UNKNOWN)
+		return OBS_BAD_COUNT;
+	if (repeat != NULL)
+		count = placed[repeat->index].shift_before == OBS_UNKNOWN ? OBS_UNKNOWN
+																  : placed[repeat->index].count;
+	if (count == OBS_UNKNOWN)
+		return OBS_BAD_COUNT;
+	place->shape[d] = Max(place->shape[d], count);
+
+	/* Only a dimension that is a node can differ from one element to the next. */
+	int to_visit = d + 1 == field->ndims ? 0 : field->dims[d + 1].repeat ? count : Min(count, 1);
+
+	for (record->element[d] = 0; record->element[d] < to_visit; record->element[d]++)
+		if (measure_shape(record, field, d + 1, place) != OBS_OK)
+			return OBS_BAD_COUNT;
+	return OBS_OK;
+}
+
+void
+obs_record_choose_element(ObsRecord *record, const ObsField *field, const ObsPlace *place,
+						  int element)
+{
+	Assert(element >= 0 && element < place->nelements);
+	for (int d = field->ndims - 1; d >= 0; d--)
+	{
+		record->element[d] = element % place->shape[d];
+		element /= place->shape[d];
+	}
+}
+
+/* The offset of the first element that exists, searching from "element" in steps of 1 or -1. */
+static ObsStatus
+find_element(ObsRecord *record, const ObsField *field, const ObsPlace *place, int element, int step,
+			 int *offset)
+{
+	ObsStatus status = OBS_OK;
+
+	for (*offset = OBS_ABSENT; status == OBS_OK && *offset == OBS_ABSENT; element += step)
+	{
+		obs_record_choose_element(record, field, place, element);
+		status = obs_record_offset(record, field, offset);
+	}
+	return status;
+}
+
+static ObsStatus
+locate_array(ObsRecord record, const ObsField *field, ObsPlace *place)
+{
+	const ObsPlaced *placed;
+	int shift;
+	int last;
+
+	(void) descend(&record, field, 0, &placed, &shift);
+	for (int d = 0; d < field->ndims; d++)
+		place->shape[d] = OBS_NO_COUNT;
+
+	ObsStatus status = measure_shape(&record, field, 0, place);
+
+	if (status != OBS_OK || place->shape[0] == OBS_NO_COUNT)
+		return status;
+	for (int d = 0; d < field->ndims; d++)
+		place->nelements *= place->shape[d] = Max(place->shape[d], 0);
+	if (place->nelements == 0)
+	{
+		place->offset = Max(field->offset - placed[field->dims[0].repeat->index].shift_before, 0);
+		return OBS_OK;
+	}
+
+	status = find_element(&record, field, place, place->nelements - 1, -1, &last);
+	if (status == OBS_OK)
+		status = find_element(&record, field, place, 0, 1, &place->offset);
+	place->size = last + field->length - place->offset;
+	return status;
+}
+
+ObsStatus
+obs_record_locate(const ObsLayout *layout, const ObsRecord *record, const ObsField *field,
+				  ObsPlace *place)
+{
+	bool present;
+	ObsStatus status = obs_record_has_field(layout, record, field, &present);
+
+	place->offset = OBS_ABSENT;
+	place->size = 0;
+	place->nelements = 1;
+	if (status != OBS_OK || !present)
+		return status;
+	if (field->array)
+		return locate_array(*record, field, place);
+	place->size = field->length;
+	return obs_record_offset(record, field, &place->offset);
+}
+
+/* A text field of which the record has only "held" bytes, filled up with what pads it. */
 static ObsStatus
 pad_cut_text(const ObsField *field, const uint8 *start, int held, const uint8 **bytes)
 {
@@ -28,6 +271,7 @@ pad_cut_text(const ObsField *field, const uint8 *start, int held, const uint8 **
 
 	if (syntax->family != OBS_FAMILY_TEXT || held % field->charset->unit != 0)
 		return OBS_FIELD_CUT;
+
 	memcpy(padded, start, held);
 	for (int i = held; i < field->length && syntax->extent == OBS_EXTENT_BLANK_PADDED; i++)
 		padded[i] = field->charset->blank[i % 2];
@@ -41,291 +285,109 @@ pad_cut_text(const ObsField *field, const uint8 *start, int held, const uint8 **
 	return OBS_OK;
 }
 
-ObsStatus
-obs_record_bytes(const ObsLayout *layout, const ObsRecord *record, const ObsField *field,
-				 int offset, bool lenient, const uint8 **bytes)
+/* Applies length_from to a field that has been found at "offset". */
+static ObsStatus
+cut_to_length(const ObsLayout *layout, const ObsRecord *record, int offset, ObsFieldBytes *found)
 {
-	*bytes = NULL;
-	if (field->origin == OBS_FROM_IMAGE &&
-		offset + field->length > layout->geometry.esd_offset + record->entry.data_kept)
-		return OBS_PAST_IMAGE;
-	if (offset + field->length <= record->length)
-	{
-		*bytes = record->data + offset;
+	const ObsField *field = found->field;
+	int unit = obs_field_length_unit(field);
+	bool absent;
+
+	/* A field that was never set has a length that was never set. */
+	if (obs_field_equals(field, found->bytes, &field->nulls))
 		return OBS_OK;
-	}
-	if (!lenient)
+
+	int count = obs_record_count(layout, record, field->length_from, field->length / unit, &absent);
+
+	if (count == OBS_UNKNOWN)
+		return OBS_BAD_LENGTH_FROM;
+	if (count == OBS_NO_COUNT)
+		found->bytes = NULL;
+	else if (offset + count * unit > record->length && layout->framing.format != OBS_LINES)
 		return OBS_FIELD_CUT;
-	if (offset >= record->length)
-		return OBS_OK;
-	return pad_cut_text(field, record->data + offset, record->length - offset, bytes);
-}
-
-int
-obs_element_offset(const ObsArray *array, int element)
-{
-	int offset = 0;
-
-	for (int d = array->ndims - 1; d > 0; element /= array->counts[d--])
-		offset += element % array->counts[d] * array->strides[d];
-	return offset + element * array->strides[0];
-}
-
-ObsStatus
-obs_record_cut(const ObsLayout *layout, const ObsRecord *record, int element,
-			   const ObsField **field, ObsField *cut)
-{
-	const ObsField *counter = (*field)->length_from;
-	int unit = obs_field_length_unit(*field);
-	const uint8 *bytes = NULL;
-	ObsDecimal number;
-	bool isnull = true;
-	int64 length;
-	int offset;
-	int count;
-
-	if (obs_record_omits(layout, record, counter) ||
-		obs_record_locate(layout, record, counter, &offset, &count) != OBS_OK)
-		return OBS_BAD_LENGTH_FROM;
-	if (offset >= 0 && counter->array)
-		offset += obs_element_offset(counter->array, element);
-	if ((offset >= 0 &&
-		 obs_record_bytes(layout, record, counter, offset, false, &bytes) != OBS_OK) ||
-		(bytes && obs_field_decode_number(counter, bytes, &number, &isnull) != OBS_OK))
-		return OBS_BAD_LENGTH_FROM;
-
-	if (isnull)
-		*field = NULL;
-	else if (obs_decimal_to_int64(&number, 0, &length) == OBS_OK && length >= 0 &&
-			 length <= (*field)->length / unit)
-		*field = obs_field_cut(*field, (int) length * unit, cut);
 	else
-		return OBS_BAD_LENGTH_FROM;
+		found->field = obs_field_cut(field, count * unit, &found->cut);
 	return OBS_OK;
 }
 
-/* The bytes of a field that something else depends on; NULL if it is not there. */
-static ObsStatus
-find_bytes(const ObsLayout *layout, const ObsRecord *record, const ObsField *field,
-		   const uint8 **bytes)
+ObsStatus
+obs_record_bytes(const ObsLayout *layout, const ObsRecord *record, const ObsField *field,
+				 int offset, bool lenient, ObsFieldBytes *found)
 {
-	int offset;
-	int count;
-	ObsStatus status = obs_record_locate(layout, record, field, &offset, &count);
+	ObsStatus status = OBS_OK;
 
-	*bytes = NULL;
-	if (status != OBS_OK || offset < 0)
+	found->field = field;
+	found->bytes = NULL;
+	if (offset == OBS_ABSENT)
+		return OBS_OK;
+	if (field->origin == OBS_FROM_IMAGE &&
+		offset + field->length > layout->geometry.esd_offset + record->entry.data_kept)
+		return OBS_PAST_IMAGE;
+
+	if (offset + field->length <= record->length)
+		found->bytes = record->data + offset;
+	else if (!lenient)
+		return OBS_FIELD_CUT;
+	else if (offset < record->length)
+		status = pad_cut_text(field, record->data + offset, record->length - offset, &found->bytes);
+
+	if (status == OBS_OK && found->bytes && field->length_from)
+		return cut_to_length(layout, record, offset, found);
+	return status;
+}
+
+ObsStatus
+obs_record_find(const ObsLayout *layout, const ObsRecord *record, const ObsField *field,
+				ObsFieldBytes *found)
+{
+	int offset = OBS_ABSENT;
+	bool present;
+
+	found->field = field;
+	found->bytes = NULL;
+
+	/* This is the usual case, and it comes up for every record of a file with several types. */
+	if (field->origin == OBS_FROM_RECORD && field->ndims == 0 && obs_field_has_fixed_place(field) &&
+		field->end <= record->length && !field->length_from)
+	{
+		found->bytes = record->data + field->offset;
+		return OBS_OK;
+	}
+
+	ObsStatus status = obs_record_has_field(layout, record, field, &present);
+
+	if (status == OBS_OK && present)
+		status = obs_record_offset(record, field, &offset);
+	if (status != OBS_OK)
 		return status;
 
 	/* A text field past the end reads as blanks here, so that a trimmed line matches "blanks". */
 	if (offset >= record->length && field->origin == OBS_FROM_RECORD &&
 		field->syntax->extent == OBS_EXTENT_BLANK_PADDED)
-		return pad_cut_text(field, record->data, 0, bytes);
-	return obs_record_bytes(layout, record, field, offset, true, bytes);
+		return pad_cut_text(field, record->data, 0, &found->bytes);
+	return obs_record_bytes(layout, record, field, offset, true, found);
 }
 
-/* The same for a field that match looks at. One that is cut short or garbage equals no value. */
-static ObsStatus
-find_matched_bytes(const ObsLayout *layout, const ObsRecord *record, const ObsField *field,
-				   const uint8 **bytes)
+int
+obs_record_count(const ObsLayout *layout, const ObsRecord *record, const ObsField *counter,
+				 int most, bool *absent)
 {
-	ObsStatus status = find_bytes(layout, record, field, bytes);
-
-	if (field->origin == OBS_FROM_IMAGE &&
-		obs_image_status(layout, &record->entry) == OBS_IMAGE_MINIMIZED)
-		return OBS_IMAGE_MINIMIZED;
-	if (obs_record_omits(layout, record, field))
-		return OBS_MATCH_OMITTED;
-	return status == OBS_FIELD_CUT || status == OBS_BAD_SELECTOR ? OBS_OK : status;
-}
-
-ObsStatus
-obs_record_can_match(const ObsLayout *layout, const ObsRecord *record, const ObsField *field)
-{
-	const uint8 *bytes;
-
-	ObsField cut;
-
-	if (field->origin != OBS_FROM_IMAGE && field->groups_before == 0 && !field->length_from)
-		return OBS_OK;
-
-	ObsStatus status = find_matched_bytes(layout, record, field, &bytes);
-
-	if (status == OBS_OK && bytes != NULL && field->length_from)
-		return obs_record_cut(layout, record, 0, &field, &cut);
-	return status;
-}
-
-bool
-obs_record_matches(const ObsLayout *layout, const ObsRecord *record, const ObsCondition *match)
-{
-	const uint8 *bytes;
-
-	const ObsField *field = match->field;
-	ObsField cut;
-
-	if (find_matched_bytes(layout, record, field, &bytes) != OBS_OK ||
-		(bytes && field->length_from && obs_record_cut(layout, record, 0, &field, &cut) != OBS_OK))
-		return true;
-	return (bytes && field && obs_field_equals(field, bytes, &match->values)) != match->negated;
-}
-
-/* If the column that only_if looks at is garbage, a NULL here would be a guess. */
-static ObsStatus
-test_only_if(const ObsLayout *layout, const ObsRecord *record, const ObsCondition *condition,
-			 bool *present)
-{
-	const uint8 *bytes;
-	Datum value;
-	bool isnull;
-
-	const ObsField *field = condition->field;
-	ObsField cut;
-
-	if (find_bytes(layout, record, field, &bytes) != OBS_OK ||
-		(bytes && field->length_from && obs_record_cut(layout, record, 0, &field, &cut) != OBS_OK))
-		return OBS_BAD_SELECTOR;
-	*present = bytes && field && obs_field_equals(field, bytes, &condition->values);
-	if (*present || !bytes || !field || field->type.class == OBS_TYPE_OTHER)
-		return OBS_OK;
-
-	ObsStatus status = obs_field_decode(field, bytes, &value, &isnull);
-
-	return status == OBS_OK || status >= OBS_UNTRANSLATABLE ? OBS_OK : OBS_BAD_SELECTOR;
-}
-
-static ObsStatus
-test_image(const ObsLayout *layout, const ObsRecord *record, const ObsField *field, bool *present)
-{
-	uint8 indicator = obs_null_indicator(layout, record->data, &record->entry, field);
-
-	*present = record->entry.has_image && indicator == OBS_INDICATOR_VALUE;
-	if (*present || !record->entry.has_image || indicator == OBS_INDICATOR_NULL ||
-		indicator == OBS_INDICATOR_OMITTED)
-		return OBS_OK;
-	return field->field_number > record->entry.indicators ? OBS_PAST_INDICATORS : OBS_BAD_INDICATOR;
-}
-
-ObsStatus
-obs_record_locate(const ObsLayout *layout, const ObsRecord *record, const ObsField *field,
-				  int *offset, int *count)
-{
-	bool present = !(field->binary_in_code_b && record->entry.code == 'B');
-	ObsStatus status = OBS_OK;
-
-	*offset = -1;
-	*count = field->array ? field->array->counts[0] : 1;
-	bool selector_omitted =
-		field->only_if && obs_record_omits(layout, record, field->only_if->field);
-
-	if (field->only_if && !selector_omitted)
-		status = test_only_if(layout, record, field->only_if, &present);
-	if (status == OBS_OK && present && field->origin == OBS_FROM_IMAGE)
-		status = test_image(layout, record, field, &present);
-	if (status == OBS_OK && present && selector_omitted)
-		return OBS_SELECTOR_OMITTED;
-	if (status != OBS_OK || !present)
-		return status;
-
-	int shift = field->groups_before > 0 ? record->groups[field->groups_before - 1].shift : 0;
-
-	if (field->array && field->array->group >= 0)
-		*count = record->groups[field->array->group].count;
-	if (shift == UNKNOWN || shift > field->offset || *count == UNKNOWN)
-		return OBS_BAD_COUNT;
-	if (*count != NO_COUNT)
-		*offset = field->offset - shift;
-	return OBS_OK;
-}
-
-/* Sets the count, and gives the bytes that the group leaves out, or UNKNOWN. */
-static int
-count_group(const ObsLayout *layout, const ObsRecord *record, const ObsGroup *group, int *count)
-{
-	const uint8 *bytes;
+	ObsFieldBytes found;
 	ObsDecimal number;
 	bool isnull = true;
-	bool marked_null = obs_record_marks(layout, record, group->counter, OBS_INDICATOR_NULL);
-	int64 whole;
+	int64 count;
 
-	if (obs_record_omits(layout, record, group->counter) ||
-		find_bytes(layout, record, group->counter, &bytes) != OBS_OK ||
-		(bytes && obs_field_decode_number(group->counter, bytes, &number, &isnull) != OBS_OK))
-		return UNKNOWN;
+	*absent = false;
+	if (obs_record_omits(layout, record, counter) ||
+		obs_record_find(layout, record, counter, &found) != OBS_OK ||
+		(found.bytes &&
+		 obs_field_decode_number(found.field, found.bytes, &number, &isnull) != OBS_OK))
+		return OBS_UNKNOWN;
+
+	*absent = found.bytes == NULL && !obs_record_marks(layout, record, counter, OBS_INDICATOR_NULL);
 	if (isnull)
-	{
-		/* A group in another branch of a REDEFINES moves nothing. One with a NULL count may. */
-		*count = NO_COUNT;
-		return bytes == NULL && !marked_null ? 0 : UNKNOWN;
-	}
-	if (obs_decimal_to_int64(&number, 0, &whole) != OBS_OK || whole < 0 || whole > group->max_count)
-		return UNKNOWN;
-	*count = (int) whole;
-	return (group->max_count - *count) * group->stride;
-}
-
-void
-obs_record_count_groups(const ObsLayout *layout, ObsRecord *record)
-{
-	int shift = 0;
-
-	record->groups = NULL;
-	if (layout->ngroups == 0)
-		return;
-	record->groups = palloc(layout->ngroups * sizeof(ObsGroupState));
-	for (int i = 0; i < layout->ngroups; i++)
-		record->groups[i] = (ObsGroupState){UNKNOWN, UNKNOWN};
-
-	for (int i = 0; i < layout->ngroups; i++)
-	{
-		int left_out = count_group(layout, record, &layout->groups[i], &record->groups[i].count);
-
-		if (shift == UNKNOWN || left_out == UNKNOWN || shift + left_out > OBS_MAX_RECORD_LENGTH)
-			shift = UNKNOWN;
-		else
-			shift += left_out;
-		record->groups[i].shift = shift;
-	}
-}
-
-void
-obs_record_doubt_shift(const ObsLayout *layout, const ObsRecord *record)
-{
-	int shift = record->groups[layout->ngroups - 1].shift;
-	int unshifted = record->length + shift;
-
-	/* A record may go on past its last field, with filler, if record_length says so. */
-	if (layout->framing.format == OBS_FIXED || shift <= 0 || unshifted <= layout->end ||
-		unshifted == layout->framing.record_length ||
-		!obs_warnings_claim(layout->warnings, OBS_WARN_LONGER_THAN_COUNT))
-		return;
-	ereport(
-		WARNING,
-		(errmsg("a record of \"%s\" is longer than its count says, so the fields after its array "
-				"may be wrong",
-				layout->name),
-		 errhint(
-			 "If those fields stay where they are when an array is not full, set odo 'fixed'. If "
-			 "the record only ends in filler, set record_length to its length with every array "
-			 "full."),
-		 obs_errcontext_record(record->file_name, record->number, record->offset)));
-}
-
-bool
-obs_record_holds_fields(const ObsLayout *layout, const ObsRecord *record)
-{
-	if (record->length < layout->needed_end)
-		return false;
-	for (int i = 0; i < layout->nfields && record->length < layout->end; i++)
-	{
-		const ObsField *field = &layout->fields[i];
-		int offset;
-		int count;
-
-		if (field->end > record->length &&
-			obs_record_locate(layout, record, field, &offset, &count) == OBS_OK && offset >= 0 &&
-			count > 0 && offset + obs_field_size(field, count) > record->length)
-			return false;
-	}
-	return true;
+		return OBS_NO_COUNT;
+	return obs_decimal_to_int64(&number, 0, &count) == OBS_OK && count >= 0 && count <= most
+			   ? (int) count
+			   : OBS_UNKNOWN;
 }

@@ -1,76 +1,79 @@
 /*
  * locate.h
  *		Where a stored field lies in one record, if it is there at all.
+ *
+ * Three things decide that. The field's only_if and null indicator say whether the record has it.
+ * The record's placement says how far it has moved, and which elements of an array exist. Its
+ * length_from says how much of it is used. Each of those leads to other fields, which are located
+ * in the same way; the layout has been checked for circles.
  */
 #ifndef OBS_RECORD_LOCATE_H
 #define OBS_RECORD_LOCATE_H
 
 #include "pg/record/record.h"
 
-/* Null indicators */
-#define OBS_INDICATOR_VALUE 0xF0
-#define OBS_INDICATOR_NULL 0xF1
-#define OBS_INDICATOR_OMITTED 0xF9
+/* An offset: the field or element is not in this record, and reads as NULL. */
+#define OBS_ABSENT (-1)
 
-/* Reads the count of each repeating group, which the rest of this file needs. */
-extern void obs_record_count_groups(const ObsLayout *layout, ObsRecord *record);
+/* A whole field in one record */
+typedef struct ObsPlace
+{
+	int offset; /* of its first byte, or OBS_ABSENT */
+	int size;	/* from there to the end of its last element */
+
+	/* For an array, the size of each dimension: that of the longest row in this record */
+	int shape[MAXDIM];
+	int nelements; /* their product, which is 1 for a single field */
+} ObsPlace;
+
+/* The bytes of a single field or element, ready for pg/datum/decode.h */
+typedef struct ObsFieldBytes
+{
+	const ObsField *field; /* the field itself, or "cut" if it has length_from */
+	const uint8 *bytes;	   /* field->length of them; NULL if the value is NULL for lack of any */
+	ObsField cut;
+} ObsFieldBytes;
+
+/* Whether only_if, the kind of journal entry and the null indicator let the record have the field.
+ */
+extern ObsStatus obs_record_has_field(const ObsLayout *layout, const ObsRecord *record,
+									  const ObsField *field, bool *present);
 
 /*
- * Gives the field's offset, or -1 if only_if, the kind of journal entry, a null indicator or a NULL
- * count says that it is not there. *count is how many elements an array has in its first dimension.
+ * The offset of the field, or of the element that record->element names, by the placement alone.
+ * OBS_ABSENT if a count leaves it out. Returns OBS_BAD_COUNT if that cannot be known.
+ */
+extern ObsStatus obs_record_offset(const ObsRecord *record, const ObsField *field, int *offset);
+
+/* Both of those for a whole field. An array with no elements has the offset that they would have.
  */
 extern ObsStatus obs_record_locate(const ObsLayout *layout, const ObsRecord *record,
-								   const ObsField *field, int *offset, int *count);
+								   const ObsField *field, ObsPlace *place);
+
+/* Sets record->element to an element of an array, counted from 0 in the order of place->shape. */
+extern void obs_record_choose_element(ObsRecord *record, const ObsField *field,
+									  const ObsPlace *place, int element);
 
 /*
- * Gives field->length bytes from "offset". Where the record ends too soon and "lenient" allows it,
- * they are a padded copy, or NULL if the field is wholly past the end.
+ * Gives the bytes at "offset", cut by length_from. Where the record ends too soon and "lenient"
+ * allows it, they are a padded copy, or none if the field is wholly past the end.
  */
 extern ObsStatus obs_record_bytes(const ObsLayout *layout, const ObsRecord *record,
 								  const ObsField *field, int offset, bool lenient,
-								  const uint8 **bytes);
+								  ObsFieldBytes *found);
+
+/* Finds a single field that something else depends on. That is lenient about short records. */
+extern ObsStatus obs_record_find(const ObsLayout *layout, const ObsRecord *record,
+								 const ObsField *field, ObsFieldBytes *found);
 
 /*
- * For a field with length_from: makes *field a copy in "cut" that knows how much of it is used, or
- * NULL if the length is NULL. "element" counts an array's elements from 0, and is otherwise 0.
+ * Reads a field that counts something. Gives OBS_NO_COUNT if it is NULL, and OBS_UNKNOWN unless it
+ * is from 0 to "most". *absent says that the record has no such field at all.
  */
-extern ObsStatus obs_record_cut(const ObsLayout *layout, const ObsRecord *record, int element,
-								const ObsField **field, ObsField *cut);
+extern int obs_record_count(const ObsLayout *layout, const ObsRecord *record,
+							const ObsField *counter, int most, bool *absent);
 
-/* How far an element of an array, counted from 0, lies from the first. */
-extern int obs_element_offset(const ObsArray *array, int element);
-
-/* Warns, once, if the record has room for elements that its counts say are not there. */
-extern void obs_record_doubt_shift(const ObsLayout *layout, const ObsRecord *record);
-
-/* False if a field that this record should hold runs past its end. */
-extern bool obs_record_holds_fields(const ObsLayout *layout, const ObsRecord *record);
-
-/* True also where that cannot be told; obs_record_can_match then says why. */
-extern bool obs_record_matches(const ObsLayout *layout, const ObsRecord *record,
-							   const ObsCondition *match);
-extern ObsStatus obs_record_can_match(const ObsLayout *layout, const ObsRecord *record,
-									  const ObsField *field);
-
-/* An image field's null indicator, or 0 if it was not kept. */
-static inline uint8
-obs_null_indicator(const ObsLayout *layout, const uint8 *data, const ObsJournalEntry *entry,
-				   const ObsField *field)
-{
-	if (entry->indicators == 0)
-		return OBS_INDICATOR_VALUE;
-	if (field->field_number > entry->indicators)
-		return 0;
-	return data[layout->geometry.nvi_offset + field->field_number - 1];
-}
-
-/* True of an image field that has this indicator in an entry with an image. */
-static inline bool
-obs_record_marks(const ObsLayout *layout, const ObsRecord *record, const ObsField *field,
-				 uint8 indicator)
-{
-	return field->origin == OBS_FROM_IMAGE && record->entry.has_image &&
-		   obs_null_indicator(layout, record->data, &record->entry, field) == indicator;
-}
+/* True if the bytes equal one of the condition's values. That takes no account of its "negated". */
+extern bool obs_condition_equals(const ObsCondition *condition, const ObsFieldBytes *found);
 
 #endif

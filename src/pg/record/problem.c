@@ -1,12 +1,17 @@
 /*
  * problem.c
  *		The words for a bad field or record.
+ *
+ * Each status has a message and a general hint. Where the user may see the bytes, their look can
+ * give a better hint. No hint may lead to a wrong value, so one that could says when it applies.
  */
 #include "postgres.h"
 
 #include "lib/stringinfo.h"
 #include "utils/builtins.h"
 
+#include "core/codec/decimal.h"
+#include "core/codec/number.h"
 #include "pg/datum/decode.h"
 #include "pg/layout/privileges.h"
 #include "pg/record/problem.h"
@@ -129,11 +134,11 @@ message(const ObsLayout *layout, const ObsRecord *record, const ObsProblem *prob
 	if (field == NULL)
 		return record_message(layout, record, status);
 	if (status == OBS_BAD_DIGIT || status == OBS_BAD_SIGN)
-		return psprintf("invalid %s decimal %s",
-						field->syntax->id == OBS_SYNTAX_ZONED ? "zoned" : "packed", what);
+		return psprintf("invalid %s decimal %s", field->syntax->number->noun, what);
 	if (status == OBS_BAD_CHARACTER && field->charset)
 		return psprintf("%s for CCSID %s", what, field->charset->name);
-	if (status >= OBS_OUT_OF_RANGE && status <= OBS_INPUT_REFUSED)
+	if (obs_status_blames_column(status) && status != OBS_UNTRANSLATABLE &&
+		status != OBS_DOMAIN_VIOLATION && status != OBS_NULL_REFUSED)
 		return psprintf("%s for type %s", what,
 						format_type_with_typemod(field->type.base, field->type.typmod));
 	return what;
@@ -151,7 +156,7 @@ all_between(const uint8 *bytes, int length, uint8 low, uint8 high)
 static const char *
 decimal_hint(const ObsField *field, const uint8 *bytes)
 {
-	bool zoned = field->syntax->id == OBS_SYNTAX_ZONED;
+	bool zoned = obs_syntax_has_character_digits(field->syntax);
 	ObsDecimal value;
 
 	if (obs_field_is_blank(field, bytes))
@@ -200,7 +205,7 @@ short_record_hint(const ObsLayout *layout)
 				"Column \"%s\" may not be padded to its full length, and the fields after it "
 				"cannot then be found. Unload the file with padded fields.",
 				field->name);
-		if (field->array && (field->array->group < 0 || layout->options.odo_fixed))
+		if (field->array && (field->dims[0].repeat == NULL || layout->options.odo_fixed))
 			return psprintf(
 				"The array \"%s\" may hold only the elements that are used. If so, it needs "
 				"depending_on, and the table odo 'shift'.",
@@ -277,12 +282,12 @@ bool
 obs_problem_may_show_bytes(const ObsLayout *layout, const ObsProblem *problem)
 {
 	const ObsField *field = problem->field;
-	const ObsArray *array = field ? field->array : NULL;
+
 	int declared = field ? field->length : 0;
 
 	/* The elements of an array may have filler between them. */
-	for (int d = 0; array && d < array->ndims; d++)
-		declared *= array->counts[d];
+	for (int d = 0; field && field->array && d < field->ndims; d++)
+		declared *= field->dims[d].count;
 	if (field && (problem->length <= field->length || declared == field->end - field->offset))
 		return true;
 	return obs_may_see_whole_records(layout->relid);

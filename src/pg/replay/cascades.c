@@ -3,8 +3,8 @@
  *		Notices when a foreign key's action carries a replay's changes to other rows.
  *
  * A journal holds the rows that a cascade changed on the IBM i as entries of their own. If a
- *foreign key cascades here too, the replay of a parent table changes rows that belong to the
- *child's replay. When that has already run, nothing puts them back.
+ * foreign key cascades here too, the replay of a parent table changes rows that belong to the
+ * child's replay. When that has already run, nothing puts them back.
  *
  * CASCADE, SET NULL and SET DEFAULT are carried out by triggers on the referenced table and on each
  * of its partitions, so those triggers name the tables that can be reached. Whether one was reached

@@ -17,6 +17,9 @@
 #include "utils/timestamp.h"
 #include "utils/typcache.h"
 
+#include "pg/layout/build.h"
+#include "pg/record/image.h"
+#include "pg/record/values.h"
 #include "pg/replay/images.h"
 #include "pg/replay/timeline.h"
 

@@ -5,7 +5,7 @@
 #ifndef OBS_REPLAY_CYCLES_H
 #define OBS_REPLAY_CYCLES_H
 
-#include "pg/replay/timeline.h"
+#include "pg/replay/change.h"
 
 extern ObsSorter *obs_cycles_begin(void);
 

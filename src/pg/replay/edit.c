@@ -14,6 +14,9 @@
 #include "utils/builtins.h"
 #include "utils/datum.h"
 
+#include "core/codec/decimal.h"
+#include "pg/record/image.h"
+#include "pg/record/judge.h"
 #include "pg/record/problem.h"
 #include "pg/replay/edit.h"
 #include "pg/replay/images.h"

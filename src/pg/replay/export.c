@@ -13,9 +13,13 @@
 #include "miscadmin.h"
 #include "utils/timestamp.h"
 
+#include "core/codec/decimal.h"
 #include "core/journal/header.h"
 #include "pg/datum/decode.h"
+#include "pg/layout/build.h"
+#include "pg/record/placement.h"
 #include "pg/record/problem.h"
+#include "pg/record/values.h"
 #include "pg/replay/export.h"
 #include "pg/storage/file.h"
 #include "pg/value/numeric.h"

@@ -10,74 +10,75 @@
 #include "postgres.h"
 
 #include "pg/datum/decode.h"
+#include "pg/record/image.h"
+#include "pg/record/judge.h"
 #include "pg/record/locate.h"
 #include "pg/replay/images.h"
 
-/* A field in one image */
-typedef struct Place
-{
-	const ObsRecord *record;
-	const uint8 *bytes; /* NULL if its null indicator, only_if or a NULL count says it has none */
-	int count;			/* of an array's outermost dimension */
-} Place;
-
-static Place
-find_place(const ObsLayout *layout, const ObsField *field, const ObsRecord *record)
-{
-	Place place = {record};
-	int offset;
-
-	if (obs_record_locate(layout, record, field, &offset, &place.count) == OBS_OK && offset >= 0 &&
-		offset + obs_field_size(field, place.count) <= record->length)
-		place.bytes = record->data + offset;
-	return place;
-}
-
 /*
- * How many bytes of a scalar field, or of one element, mean something. A length that is not valid
- * belongs to a null-equivalent, which fills the field. -1 if length_from names a NULL.
+ * Finds the bytes that mean something in a single field, or in one element. False if there are
+ * none. A length that is not valid belongs to a null-equivalent, which fills the field.
  */
-static int
-used_length(const ObsLayout *layout, const ObsField *field, const Place *place, int element,
-			int offset)
+static bool
+find_used(const ObsLayout *layout, ObsRecord record, const ObsField *field, const ObsPlace *place,
+		  int element, const uint8 **bytes, int *used)
 {
 	int prefix = obs_syntax_prefix(field->syntax);
-	const ObsField *counted = field;
-	ObsField cut;
+	ObsFieldBytes found;
 	const uint8 *content;
-	int length;
+	int offset;
 
-	if (field->length_from && !obs_field_equals(field, place->bytes + offset, &field->nulls) &&
-		obs_record_cut(layout, place->record, element, &counted, &cut) == OBS_OK)
-		return counted ? counted->used : -1;
-	if (prefix > 0 && obs_field_content(field, place->bytes + offset, &content, &length) == OBS_OK)
-		return prefix + length;
-	return field->length;
+	if (field->array)
+		obs_record_choose_element(&record, field, place, element);
+	if (obs_record_offset(&record, field, &offset) != OBS_OK || offset == OBS_ABSENT)
+		return false;
+
+	*bytes = record.data + offset;
+	*used = field->length;
+	if (field->length_from &&
+		obs_record_bytes(layout, &record, field, offset, false, &found) == OBS_OK)
+	{
+		*used = found.field->used >= 0 ? found.field->used : field->length;
+		return found.bytes != NULL;
+	}
+	if (prefix > 0)
+		*used = obs_field_content(field, *bytes, &content, used) == OBS_OK ? prefix + *used
+																		   : field->length;
+	return true;
+}
+
+/* False if the field's null indicator, only_if or a NULL count says that the image lacks it. */
+static bool
+find_place(const ObsLayout *layout, const ObsField *field, const ObsRecord *record, ObsPlace *place)
+{
+	return obs_record_locate(layout, record, field, place) == OBS_OK &&
+		   place->offset != OBS_ABSENT && place->offset + place->size <= record->length;
 }
 
 bool
 obs_images_differ(const ObsLayout *layout, const ObsField *field, const ObsRecord *a,
 				  const ObsRecord *b)
 {
-	Place first = find_place(layout, field, a);
-	Place second = find_place(layout, field, b);
-	int elements = first.count;
+	ObsPlace first;
+	ObsPlace second;
+	bool in_first = find_place(layout, field, a, &first);
+	bool in_second = find_place(layout, field, b, &second);
 
 	Assert(!obs_record_omits(layout, a, field) && !obs_record_omits(layout, b, field));
-	if (first.bytes == NULL || second.bytes == NULL)
-		return first.bytes != second.bytes;
-	if (first.count != second.count)
+	if (!in_first || !in_second)
+		return in_first != in_second;
+	if (memcmp(first.shape, second.shape, field->ndims * sizeof(int)) != 0)
 		return true;
 
-	for (int d = 1; field->array && d < field->array->ndims; d++)
-		elements *= field->array->counts[d];
-	for (int i = 0; i < elements; i++)
+	for (int i = 0; i < first.nelements; i++)
 	{
-		int offset = field->array ? obs_element_offset(field->array, i) : 0;
-		int used = used_length(layout, field, &first, i, offset);
+		const uint8 *bytes[2] = {NULL, NULL};
+		int used[2] = {0, 0};
 
-		if (used != used_length(layout, field, &second, i, offset) ||
-			(used > 0 && memcmp(first.bytes + offset, second.bytes + offset, used) != 0))
+		in_first = find_used(layout, *a, field, &first, i, &bytes[0], &used[0]);
+		in_second = find_used(layout, *b, field, &second, i, &bytes[1], &used[1]);
+		if (in_first != in_second ||
+			(in_first && (used[0] != used[1] || memcmp(bytes[0], bytes[1], used[0]) != 0)))
 			return true;
 	}
 	return false;
@@ -110,12 +111,11 @@ bool
 obs_images_hide_value(const ObsLayout *layout, const ObsField *field, const ObsRecord *before,
 					  const ObsRecord *after)
 {
-	const ObsArray *array = field->array;
-	const ObsField *count =
-		array && array->group >= 0 ? layout->groups[array->group].counter : NULL;
 
 	Assert(obs_record_omits(layout, after, field));
+	for (int d = 0; d < field->ndims && field->dims[d].repeat; d++)
+		if (may_change(layout, field->dims[d].repeat->counter, before, after))
+			return true;
 	return may_change(layout, field->length_from, before, after) ||
-		   may_change(layout, count, before, after) ||
 		   may_switch(layout, field->only_if, before, after);
 }

@@ -4,18 +4,19 @@
  *
  * A replay moves its position past every entry that the options leave out. That is right on a night
  * when only other files changed, but loses every change if an option is wrong. So an export in
- *which nothing matches gets a notice, and a wrong CCSID, which can be recognized, gets more.
+ * which nothing matches gets a notice, and a wrong CCSID, which can be recognized, gets more.
  *
  * Besides letters, digits, "_" and ".", a system name can hold the bytes X'5B', X'7B' and X'7C'.
- *These "national characters" are $, # and @ in CCSID 37, and other characters elsewhere. An option
- *that is encoded in the wrong CCSID differs from the entries' name only at such places. If it has
- *some other byte there, no file can have that name, and the CCSID is certainly wrong. If not, the
- *entries may be those of a second file with a similar name.
+ * These "national characters" are $, # and @ in CCSID 37, and other characters elsewhere. An option
+ * that is encoded in the wrong CCSID differs from the entries' name only at such places. If it has
+ * some other byte there, no file can have that name, and the CCSID is certainly wrong. If not, the
+ * entries may be those of a second file with a similar name.
  */
 #include "postgres.h"
 
 #include "pg/layout/option_list.h"
 #include "pg/layout/source.h"
+#include "pg/record/image.h"
 #include "pg/replay/action.h"
 #include "pg/replay/names.h"
 #include "pg/value/charset.h"

@@ -25,6 +25,7 @@
 #include "utils/rel.h"
 
 #include "pg/layout/privileges.h"
+#include "pg/layout/resolve.h"
 #include "pg/replay/target.h"
 
 static Relation

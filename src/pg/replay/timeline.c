@@ -17,6 +17,7 @@
 #include "utils/builtins.h"
 #include "utils/memutils.h"
 
+#include "pg/record/judge.h"
 #include "pg/replay/cycles.h"
 #include "pg/replay/names.h"
 

@@ -1,6 +1,11 @@
 /*
  * analyze.c
  *		Sampling rows for ANALYZE. Only the records that are picked are decoded.
+ *
+ * Where every record of a fixed file is a row, one is picked at random from each of so many equal
+ * stretches, and the rest are not read. Otherwise the files are read through, and the nth row is
+ * picked with a chance of (sample size / n) and takes the place of any earlier one. The picked rows
+ * go through the same batches as a scan's, and so under the same on_error.
  */
 #include "postgres.h"
 
@@ -16,8 +21,7 @@
 
 #include "pg/batch/rows.h"
 #include "pg/compat/compat.h"
-#include "pg/input/scanner.h"
-#include "pg/record/problem.h"
+#include "pg/layout/build.h"
 #include "pg/scan/analyze.h"
 #include "pg/scan/plan.h"
 
@@ -26,167 +30,61 @@
 
 typedef struct Sampler
 {
-	ObsReader *policy;
 	const ObsLayout *layout;
-	TupleDesc descriptor;
-	MemoryContext rows_context;
-	MemoryContext scratch; /* current while records are read */
-
-	HeapTuple *rows;
+	HeapTuple *sample;
 	int wanted;
 	int count;
+
 	double records; /* that the sample stands for */
 	double picked;
 	double good; /* of those picked, how many gave a row */
+
+	/* For picking by position, over all the files as one */
+	double next;   /* the record to pick next, from 0 */
+	double before; /* the records in the files before the open one */
 } Sampler;
 
-/* Cuts wide text or bytes to a length that is still wide, so that the sample need not hold them. */
 static void
-shorten_wide_value(const ObsField *field, Datum value)
+pick_by_chance(void *argument, ObsSelection *selection)
 {
-	bool is_text = field->type.class == OBS_TYPE_TEXT;
-	int most = WIDE_VALUE + MAX_MULTIBYTE_CHAR_LEN;
+	Sampler *sampler = argument;
+	uint8 keep[OBS_BATCH_RECORDS];
 
-	if (field->array || field->origin == OBS_FROM_CONSTANT ||
-		!(is_text || field->type.class == OBS_TYPE_BYTEA))
-		return;
-
-	char *whole = DatumGetPointer(value);
-	int length = (int) VARSIZE(whole) - VARHDRSZ;
-
-	if (length > most)
-		SET_VARSIZE(whole,
-					VARHDRSZ + (is_text ? pg_mbcliplen(VARDATA(whole), length, most) : most));
-}
-
-/* False if on_error drops the record. */
-static bool
-decode_row(Sampler *sampler, const ObsRecord *record, Datum *values, bool *isnull)
-{
-	const ObsLayout *layout = sampler->layout;
-	bool first = true;
-	ObsProblem problem;
-
-	if (!obs_record_check(layout, record, true, &problem))
-	{
-		obs_reader_reject_record(sampler->policy, record, &problem);
-		return false;
-	}
-
-	memset(isnull, true, layout->ncolumns * sizeof(bool));
-	for (const ObsField *field = layout->fields; field < layout->fields + layout->nfields; field++)
-	{
-		int place = field->column;
-
-		if (!field->lacks_date_format &&
-			!obs_record_field(layout, record, field, &values[place], &isnull[place], &problem))
-		{
-			if (!obs_reader_reject(sampler->policy, record, &problem, first))
-				return false;
-			first = false;
-			isnull[place] = true;
-		}
-		if (!isnull[place])
-			shorten_wide_value(field, values[place]);
-	}
-	return true;
-}
-
-/* Many narrow fields or large arrays can make a row wide too, so the sample may have fewer rows. */
-static int
-affordable_rows(const ObsLayout *layout, int wanted)
-{
-	double width = 1;
-
-	for (const ObsField *field = layout->fields; field < layout->fields + layout->nfields; field++)
-		width += field->array ? field->end - field->offset : Min(field->length, WIDE_VALUE);
-	return (int) Min(wanted, Max(maintenance_work_mem * 1024.0 / width, 100));
-}
-
-/* Adds the record's row to the sample, or if that is full puts it in place of any other. */
-static void
-pick(Sampler *sampler, const ObsRecord *record)
-{
-	const ObsLayout *layout = sampler->layout;
-	Datum *values = palloc(layout->ncolumns * sizeof(Datum));
-	bool *isnull = palloc(layout->ncolumns * sizeof(bool));
-	int place = sampler->count;
-
-	sampler->picked++;
-	if (!obs_record_selected(layout, record) || !decode_row(sampler, record, values, isnull))
-		return;
-	sampler->good++;
-	if (place < sampler->wanted)
-		sampler->count++;
-	else
-	{
-		place = (int) (sampler->wanted * anl_random_fract());
-		heap_freetuple(sampler->rows[place]);
-	}
-	MemoryContextSwitchTo(sampler->rows_context);
-	sampler->rows[place] = heap_form_tuple(sampler->descriptor, values, isnull);
-	MemoryContextSwitchTo(sampler->scratch);
-}
-
-static void
-between_records(Sampler *sampler)
-{
-	MemoryContextReset(sampler->scratch);
 	obs_vacuum_delay_point();
-}
-
-/* Each record is picked with the chance that makes all so far equally likely to be in the sample.
- */
-static void
-sample_by_reading(Sampler *sampler, List *files)
-{
-	ObsScanner *records = obs_scanner_from_files(sampler->layout, files);
-	ObsRecord record;
-
-	MemoryContextSwitchTo(sampler->scratch);
-	for (; obs_scanner_next(records, &record); between_records(sampler))
-		if (++sampler->records * anl_random_fract() < sampler->wanted)
-			pick(sampler, &record);
-	MemoryContextSwitchTo(sampler->rows_context);
-	obs_scanner_close(records);
-}
-
-/* Picks one record at random from each of so many equal stretches of all the files. */
-static void
-sample_by_position(Sampler *sampler, List *files)
-{
-	ObsRecordBatch *batch = palloc(sizeof(ObsRecordBatch));
-	double stretch = Max(sampler->records / sampler->wanted, 1);
-	double before = 0;
-	double next = floor(floor(stretch) * anl_random_fract());
-	ListCell *cell;
-
-	foreach(cell, files)
+	for (int i = 0; i < selection->count; i++)
 	{
-		ObsInput *input = obs_input_open_file(sampler->layout, lfirst(cell));
-
-		MemoryContextSwitchTo(sampler->scratch);
-		while (next < before + (double) input->fixed_records)
-		{
-			int64 number = (int64) (next - before) + 1;
-			ObsFramePosition place = obs_input_place(input, number);
-			ObsRecord record;
-
-			obs_input_seek(input, &place, number);
-			if (!obs_input_next(input, batch))
-				break;
-			obs_batch_record(sampler->layout, batch, 0, &record);
-			pick(sampler, &record);
-			between_records(sampler);
-			next = floor(sampler->picked * stretch) + floor(floor(stretch) * anl_random_fract());
-		}
-		MemoryContextSwitchTo(sampler->rows_context);
-		before += (double) input->fixed_records;
-		obs_input_close(input);
+		keep[i] = ++sampler->records * anl_random_fract() < sampler->wanted;
+		sampler->picked += keep[i];
 	}
+	obs_selection_keep(selection, keep);
 }
 
-/* How many records there are, if they can be found by position; else -1. */
+static void
+choose_next_position(Sampler *sampler)
+{
+	double stretch = Max(sampler->records / sampler->wanted, 1);
+
+	sampler->next = floor(sampler->picked * stretch) + floor(floor(stretch) * anl_random_fract());
+}
+
+static int64
+pick_by_position(void *argument, int64 records_in_file)
+{
+	Sampler *sampler = argument;
+	int64 number = (int64) (sampler->next - sampler->before) + 1;
+
+	obs_vacuum_delay_point();
+	if (number > records_in_file)
+	{
+		sampler->before += (double) records_in_file;
+		return 0;
+	}
+	sampler->picked++;
+	choose_next_position(sampler);
+	return number;
+}
+
+/* How many rows there are, if they can be found by position; else -1. */
 static double
 count_fixed_records(const ObsLayout *layout, List *files)
 {
@@ -209,35 +107,103 @@ count_fixed_records(const ObsLayout *layout, List *files)
 	return count;
 }
 
+/* Many narrow fields or large arrays can make a row wide too, so the sample may have fewer rows. */
 static int
-obsAcquireSampleRows(Relation rel, int elevel, HeapTuple *rows, int wanted, double *total,
+affordable_rows(const ObsLayout *layout, int wanted)
+{
+	double width = 1;
+
+	for (const ObsField *field = layout->fields; field < layout->fields + layout->nfields; field++)
+		width += field->array ? field->end - field->offset : Min(field->length, WIDE_VALUE);
+	return (int) Min(wanted, Max(maintenance_work_mem * 1024.0 / width, 100));
+}
+
+/* Cuts wide text or bytes to a length that is still wide, so that the sample need not hold them. */
+static void
+shorten_wide_value(const ObsField *field, Datum value)
+{
+	bool is_text = field->type.class == OBS_TYPE_TEXT;
+	int most = WIDE_VALUE + MAX_MULTIBYTE_CHAR_LEN;
+
+	if (field->array || field->origin == OBS_FROM_CONSTANT ||
+		!(is_text || field->type.class == OBS_TYPE_BYTEA))
+		return;
+
+	char *whole = DatumGetPointer(value);
+	int length = (int) VARSIZE(whole) - VARHDRSZ;
+
+	if (length > most)
+		SET_VARSIZE(whole,
+					VARHDRSZ + (is_text ? pg_mbcliplen(VARDATA(whole), length, most) : most));
+}
+
+/* Adds a row to the sample, or if that is full puts it in place of any other. */
+static void
+keep_row(Sampler *sampler, TupleDesc descriptor, Datum *values, bool *isnull)
+{
+	const ObsLayout *layout = sampler->layout;
+	int place = sampler->count;
+
+	for (const ObsField *field = layout->fields; field < layout->fields + layout->nfields; field++)
+		if (!isnull[field->column])
+			shorten_wide_value(field, values[field->column]);
+
+	sampler->good++;
+	if (place < sampler->wanted)
+		sampler->count++;
+	else
+	{
+		place = (int) (sampler->wanted * anl_random_fract());
+		heap_freetuple(sampler->sample[place]);
+	}
+	sampler->sample[place] = heap_form_tuple(descriptor, values, isnull);
+}
+
+static ObsRows *
+open_picked_rows(Sampler *sampler)
+{
+	const ObsLayout *layout = sampler->layout;
+	List *files = obs_layout_files(layout);
+	ObsScanner *scanner = obs_scanner_from_files(layout, files);
+	double fixed_records = count_fixed_records(layout, files);
+	Bitmapset *needed = NULL;
+
+	for (int i = 0; i < layout->nfields; i++)
+		if (!layout->fields[i].lacks_date_format)
+			needed = bms_add_member(needed, i);
+
+	ObsRows *rows = obs_rows_create(layout, scanner, needed);
+
+	sampler->records = Max(fixed_records, 0);
+	choose_next_position(sampler);
+	if (fixed_records >= 0)
+		obs_scanner_sample(scanner, pick_by_position, sampler);
+	else
+		obs_batch_reader_narrow(obs_rows_reader(rows), pick_by_chance, sampler);
+	return rows;
+}
+
+static int
+obsAcquireSampleRows(Relation rel, int elevel, HeapTuple *sample, int wanted, double *total,
 					 double *dead)
 {
-	Sampler sampler = {
-		.layout = obs_layout_build(rel, NIL),
-		.descriptor = RelationGetDescr(rel),
-		.rows_context = CurrentMemoryContext,
-		.scratch =
-			AllocSetContextCreate(CurrentMemoryContext, "obs_fdw sample", ALLOCSET_DEFAULT_SIZES),
-		.rows = rows,
-		.wanted = wanted,
-	};
-	List *files = obs_layout_files(sampler.layout);
-	double fixed_records = count_fixed_records(sampler.layout, files);
+	const ObsLayout *layout = obs_layout_build(rel, NIL);
+	Sampler sampler = {layout, sample, affordable_rows(layout, wanted)};
+	ObsRows *rows = open_picked_rows(&sampler);
+	Datum *values = palloc(layout->ncolumns * sizeof(Datum));
+	bool *isnull =
+		memset(palloc(layout->ncolumns * sizeof(bool)), true, layout->ncolumns * sizeof(bool));
 
-	sampler.policy = obs_reader_create(sampler.layout, NULL, NULL);
-	sampler.wanted = affordable_rows(sampler.layout, wanted);
-	sampler.records = Max(fixed_records, 0);
-	if (fixed_records >= 0)
-		sample_by_position(&sampler, files);
-	else
-		sample_by_reading(&sampler, files);
-	MemoryContextDelete(sampler.scratch);
+	while (obs_rows_next(rows, values, isnull))
+		keep_row(&sampler, RelationGetDescr(rel), values, isnull);
+
+	/* The count of bad records in a sample would mislead, so there is no notice. */
+	obs_batch_reader_close(obs_rows_reader(rows));
 
 	*total = sampler.picked > 0 ? rint(sampler.records * sampler.good / sampler.picked) : 0;
 	*dead = 0;
 	ereport(elevel, (errmsg("\"%s\": %.0f records, of which %.0f were decoded; %d rows in sample",
-							sampler.layout->name, sampler.records, sampler.picked, sampler.count)));
+							layout->name, sampler.records, sampler.picked, sampler.count)));
 	return sampler.count;
 }
 

@@ -11,6 +11,7 @@
 #include "utils/memutils.h"
 
 #include "pg/filter/operand.h"
+#include "pg/record/values.h"
 #include "pg/scan/early_filter.h"
 
 struct ObsEarlyFilter
@@ -92,7 +93,8 @@ make_test(ObsEarlyFilter *filter, const ObsClause *clause, ExprState *state)
 }
 
 void
-obs_early_begin_pass(ObsEarlyFilter *filter, ObsReader *reader, ObsScanner *records, List *files)
+obs_early_begin_pass(ObsEarlyFilter *filter, ObsBatchReader *reader, ObsScanner *records,
+					 List *files)
 {
 	MemoryContextReset(filter->pass_context);
 
@@ -121,7 +123,7 @@ obs_early_begin_pass(ObsEarlyFilter *filter, ObsReader *reader, ObsScanner *reco
 			last = Min(last, test->high);
 		}
 	}
-	obs_reader_filter(reader, tests);
+	obs_batch_reader_narrow(reader, obs_filters_apply, tests);
 	obs_scanner_restrict(records, first, last, skipped);
 	MemoryContextSwitchTo(caller);
 }

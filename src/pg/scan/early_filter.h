@@ -7,7 +7,7 @@
 
 #include "nodes/execnodes.h"
 
-#include "pg/batch/rows.h"
+#include "pg/batch/batch.h"
 
 typedef struct ObsEarlyFilter ObsEarlyFilter;
 
@@ -16,8 +16,8 @@ extern ObsEarlyFilter *obs_early_create(ForeignScanState *node, const ObsLayout 
 										List *candidates);
 
 /* Evaluates the operands, and tells the reader and its records what to leave out. */
-extern void obs_early_begin_pass(ObsEarlyFilter *filter, ObsReader *reader, ObsScanner *records,
-								 List *files);
+extern void obs_early_begin_pass(ObsEarlyFilter *filter, ObsBatchReader *reader,
+								 ObsScanner *records, List *files);
 
 /* The conditions, as one expression. */
 extern Node *obs_early_expression(const ObsEarlyFilter *filter);

@@ -1,6 +1,10 @@
 /*
  * plan.c
  *		Planning a scan: its size, its serial and parallel paths, and what the executor is told.
+ *
+ * The number of records is estimated from the files' sizes, scaled by the last ANALYZE if there was
+ * one. No file is opened. The plan carries only column numbers and conditions: the executor
+ * resolves the layout again, since a plan must be a tree of nodes that can be copied.
  */
 #include "postgres.h"
 
@@ -17,9 +21,12 @@
 #include "optimizer/restrictinfo.h"
 #include "utils/lsyscache.h"
 
+#include "core/frame/framer.h"
 #include "pg/compat/compat.h"
 #include "pg/filter/operand.h"
+#include "pg/layout/build.h"
 #include "pg/scan/plan.h"
+#include "pg/value/type.h"
 
 /* Guesses, for want of ANALYZE */
 #define COMPRESSION_RATIO 5
@@ -204,7 +211,7 @@ workers_can_decode(const ObsLayout *layout)
 		const ObsField *field = &layout->fields[i];
 		const ObsType *type = &field->type;
 
-		if (type->domain || (field->array && field->array->type.domain))
+		if (type->domain || (field->array && field->array->domain))
 			return false;
 		if (type->class == OBS_TYPE_OTHER &&
 			(func_parallel(type->input.fn_oid) != PROPARALLEL_SAFE || may_check_domain(type->base)))

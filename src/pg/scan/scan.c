@@ -1,6 +1,11 @@
 /*
  * scan.c
  *		Running a scan, alone or in parallel, and explaining it.
+ *
+ * In a parallel scan the phases are these. The leader lists the files when the scan begins. If
+ * workers are to run, it copies the list and its counts to shared memory, from which each worker
+ * makes its own reader. At shutdown the leader takes the counts back, for EXPLAIN and the notices.
+ * The workers may never start, and the leader alone then gives the right answer.
  */
 #include "postgres.h"
 
@@ -10,21 +15,23 @@
 #include "nodes/nodeFuncs.h"
 #include "utils/ruleutils.h"
 
+#include "pg/batch/rows.h"
 #include "pg/compat/compat.h"
+#include "pg/layout/build.h"
 #include "pg/scan/early_filter.h"
 #include "pg/scan/plan.h"
 #include "pg/scan/scan.h"
 
 typedef struct ObsScan
 {
-	ObsReader *reader; /* NULL under plain EXPLAIN, and in a worker until it has the files */
+	ObsRows *rows; /* NULL under plain EXPLAIN, and in a worker until it has the files */
 	bool in_pass;
 	TupleTableSlot *slot;
 
 	const ObsLayout *layout;
 	ObsEarlyFilter *filter;
 	List *files;
-	ObsScanner *records;
+	ObsScanner *scanner;
 	bool is_worker;
 } ObsScan;
 
@@ -48,8 +55,8 @@ create_reader(ForeignScanState *node, List *files)
 			needed = bms_add_member(needed, i);
 	scan->files = files;
 	obs_files_pin(node->ss.ps.state->es_query_cxt, files);
-	scan->records = obs_scanner_from_files(layout, files);
-	scan->reader = obs_reader_create(layout, scan->records, needed);
+	scan->scanner = obs_scanner_from_files(layout, files);
+	scan->rows = obs_rows_create(layout, scan->scanner, needed);
 }
 
 static void
@@ -59,7 +66,9 @@ keep_values(TupleTableSlot *slot)
 
 /*
  * A virtual slot that is materialized already: a row's values are the reader's own, and last until
- * the next row replaces them. That spares CREATE TABLE AS a copy of each.
+ * the next row replaces them. That spares CREATE TABLE AS a copy of each. It relies on core never
+ * asking a materialized slot to outlive the next call of its node. Core tells a virtual slot only
+ * by the address of its operations, so it treats this one as any other slot, which is safe.
  */
 static const TupleTableSlotOps *
 row_slot_ops(void)
@@ -73,7 +82,11 @@ row_slot_ops(void)
 
 static TupleTableSlot *obsIterateForeignScan(ForeignScanState *node);
 
-/* With no condition, projection or recheck, core's ExecForeignScan would only hand the row on. */
+/*
+ * With no condition, projection or recheck, core's ExecForeignScan would only hand the row on, so
+ * this takes its place. That relies on ExecInitNode reading ExecProcNode after BeginForeignScan,
+ * when it adds its own wrappers for the stack check and for EXPLAIN ANALYZE.
+ */
 static TupleTableSlot *
 run_bare_scan(PlanState *node)
 {
@@ -118,10 +131,10 @@ begin_pass(ForeignScanState *node)
 	MemoryContext caller = MemoryContextSwitchTo(node->ss.ps.state->es_query_cxt);
 
 	/* A function that a worker calls may run a query of its own. */
-	if (scan->reader == NULL)
+	if (scan->rows == NULL)
 		create_reader(node, obs_layout_files(scan->layout));
 	if (scan->filter)
-		obs_early_begin_pass(scan->filter, scan->reader, scan->records, scan->files);
+		obs_early_begin_pass(scan->filter, obs_rows_reader(scan->rows), scan->scanner, scan->files);
 	scan->in_pass = true;
 	MemoryContextSwitchTo(caller);
 }
@@ -136,7 +149,7 @@ obsIterateForeignScan(ForeignScanState *node)
 		begin_pass(node);
 
 	/* ExecStoreVirtualTuple, without the cost of a call. The slot never holds memory to clear. */
-	if (unlikely(!obs_reader_next(scan->reader, slot->tts_values, slot->tts_isnull)))
+	if (unlikely(!obs_rows_next(scan->rows, slot->tts_values, slot->tts_isnull)))
 		return ExecClearTuple(slot);
 	slot->tts_flags &= ~TTS_FLAG_EMPTY;
 	slot->tts_nvalid = (AttrNumber) scan->layout->ncolumns;
@@ -149,8 +162,8 @@ obsReScanForeignScan(ForeignScanState *node)
 {
 	ObsScan *scan = node->fdw_state;
 
-	if (scan->reader)
-		obs_reader_rewind(scan->reader);
+	if (scan->rows)
+		obs_rows_rewind(scan->rows);
 	scan->in_pass = false;
 }
 
@@ -160,8 +173,8 @@ obsEndForeignScan(ForeignScanState *node)
 	ObsScan *scan = node->fdw_state;
 
 	/* The leader gives the one notice, with everyone's count. */
-	if (scan->reader && !scan->is_worker)
-		obs_reader_end(scan->reader);
+	if (scan->rows && !scan->is_worker)
+		obs_rows_end(scan->rows);
 }
 
 static Size
@@ -179,8 +192,8 @@ obsInitializeDSMForeignScan(ForeignScanState *node, ParallelContext *context, vo
 	ObsShare *share = coordinate;
 
 	obs_share_init(share, scan->files);
-	obs_counts_init(&share->counts, obs_reader_counts(scan->reader));
-	obs_reader_share(scan->reader, share);
+	obs_counts_init(&share->counts, obs_batch_reader_counts(obs_rows_reader(scan->rows)));
+	obs_batch_reader_share(obs_rows_reader(scan->rows), share);
 }
 
 static void
@@ -198,7 +211,7 @@ obsInitializeWorkerForeignScan(ForeignScanState *node, shm_toc *toc, void *coord
 
 	scan->is_worker = true;
 	create_reader(node, obs_share_files(coordinate));
-	obs_reader_share(scan->reader, coordinate);
+	obs_batch_reader_share(obs_rows_reader(scan->rows), coordinate);
 	MemoryContextSwitchTo(caller);
 }
 
@@ -208,8 +221,8 @@ obsShutdownForeignScan(ForeignScanState *node)
 {
 	ObsScan *scan = node->fdw_state;
 
-	if (scan->reader)
-		obs_reader_share(scan->reader, NULL);
+	if (scan->rows)
+		obs_batch_reader_share(obs_rows_reader(scan->rows), NULL);
 }
 
 /* A wrapper is not told the plan nodes above it, which name these parameters; so number them. */
@@ -247,9 +260,9 @@ obsExplainForeignScan(ForeignScanState *node, ExplainState *explain)
 							deparse_expression(conditions, names, explain->verbose, false),
 							explain);
 	}
-	if (explain->analyze && scan->reader)
+	if (explain->analyze && scan->rows)
 	{
-		ObsCounts *counts = obs_reader_counts(scan->reader);
+		ObsCounts *counts = obs_batch_reader_counts(obs_rows_reader(scan->rows));
 
 		explain_count("Records Read", &counts->read, explain);
 		explain_count("Records Discarded", &counts->discarded, explain);

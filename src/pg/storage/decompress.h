@@ -5,15 +5,8 @@
 #ifndef OBS_STORAGE_DECOMPRESS_H
 #define OBS_STORAGE_DECOMPRESS_H
 
+#include "core/frame/compression.h"
 #include "core/frame/framer.h"
-
-typedef enum ObsCompression
-{
-	OBS_COMPRESSION_BY_NAME,
-	OBS_COMPRESSION_NONE,
-	OBS_COMPRESSION_GZIP,
-	OBS_COMPRESSION_ZSTD,
-} ObsCompression;
 
 typedef struct ObsDecompressor ObsDecompressor;
 

@@ -1,6 +1,10 @@
 /*
  * file.c
  *		Finding and opening the server's files: patterns, regular files only, one version of each.
+ *
+ * A version is a file's inode, size and time of change. It is noted when the file is opened, and
+ * compared after each read, so bytes of two versions are never mixed. Descriptors are kept in a
+ * list by last use; if a query has too many, the oldest is closed and later opened again.
  */
 #include "postgres.h"
 

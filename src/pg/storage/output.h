@@ -5,6 +5,7 @@
 #ifndef OBS_STORAGE_OUTPUT_H
 #define OBS_STORAGE_OUTPUT_H
 
+#include "core/frame/framer.h"
 #include "pg/storage/compress.h"
 
 typedef struct ObsOutputFormat

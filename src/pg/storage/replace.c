@@ -1,6 +1,11 @@
 /*
  * replace.c
  *		Replacing a server file all at once.
+ *
+ * The phases are: lock the destination, write a draft beside it, seal the draft, and rename it. The
+ * lock is an advisory one, keyed by the folder's inode and the file's name. It keeps out the other
+ * writers of this cluster from the first write until the transaction ends; readers never take it.
+ * Whatever can be expected to fail is done before the rename.
  */
 #include "postgres.h"
 

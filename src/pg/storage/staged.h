@@ -8,6 +8,7 @@
 #ifndef OBS_STORAGE_STAGED_H
 #define OBS_STORAGE_STAGED_H
 
+#include "core/frame/framer.h"
 #include "pg/storage/output.h"
 
 typedef struct ObsStagedFile ObsStagedFile;

@@ -5,6 +5,7 @@
 #ifndef OBS_VALUE_CHARSET_H
 #define OBS_VALUE_CHARSET_H
 
+#include "core/codec/status.h"
 #include "core/codec/text.h"
 
 /* As obs_charset_open, but kept for the session. An unknown CCSID is an error. */

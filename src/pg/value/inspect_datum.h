@@ -7,6 +7,7 @@
 #ifndef OBS_VALUE_INSPECT_DATUM_H
 #define OBS_VALUE_INSPECT_DATUM_H
 
+#include "core/codec/decimal.h"
 #include "core/codec/refusal.h"
 #include "pg/value/type.h"
 

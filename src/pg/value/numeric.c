@@ -28,6 +28,8 @@
 #define SPECIAL_INFINITY 0xD000
 #define SPECIAL_MINUS_INFINITY 0xF000
 
+StaticAssertDecl(OBS_SMALL_NUMERIC_MAX_SCALE <= SHORT_MAX, "a small numeric has the short form");
+
 static const int group_places[4] = {1000, 100, 10, 1};
 
 static inline uint16
@@ -109,7 +111,11 @@ typedef struct Shape
 	uint16 plus_header;
 } Shape;
 
-/* Four groups in a word, the first in the low bits; no branch depends on the digits. */
+/*
+ * Splits the number into four groups of four digits, kept in one word with the first in the low
+ * bits. Counting zero bits at each end then finds the leading and trailing zero groups with no
+ * branch.
+ */
 static inline void
 build_int(const Shape *shape, int64 number, char *memory)
 {

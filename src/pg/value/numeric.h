@@ -7,6 +7,7 @@
 #ifndef OBS_VALUE_NUMERIC_H
 #define OBS_VALUE_NUMERIC_H
 
+#include "core/codec/decimal.h"
 #include "core/codec/number_encode.h"
 
 /* Room for any numeric that obs_numerics_from_ints makes, and the largest scale that it takes */

@@ -8,6 +8,8 @@
 #include "fmgr.h"
 
 #include "core/codec/datetime.h"
+#include "core/codec/decimal.h"
+#include "core/codec/status.h"
 
 typedef enum ObsTypeClass
 {
@@ -52,13 +54,24 @@ typedef struct ObsType
 static inline bool
 obs_type_is_datetime(const ObsType *type)
 {
-	return type->class >= OBS_TYPE_DATE && type->class <= OBS_TYPE_TIMESTAMP;
+	return type->class == OBS_TYPE_DATE || type->class == OBS_TYPE_TIME ||
+		   type->class == OBS_TYPE_TIMESTAMP;
+}
+
+static inline ObsDatetimeKind
+obs_type_datetime_kind(const ObsType *type)
+{
+	Assert(obs_type_is_datetime(type));
+	return type->class == OBS_TYPE_DATE	  ? OBS_DATE
+		   : type->class == OBS_TYPE_TIME ? OBS_TIME
+										  : OBS_TIMESTAMP;
 }
 
 static inline bool
 obs_type_is_number(const ObsType *type)
 {
-	return type->class <= OBS_TYPE_FLOAT;
+	return type->class == OBS_TYPE_INTEGER || type->class == OBS_TYPE_NUMERIC ||
+		   type->class == OBS_TYPE_FLOAT;
 }
 
 /* For OBS_TYPE_FLOAT, from a number that has been rounded to the type already. */

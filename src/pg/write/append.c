@@ -1,12 +1,17 @@
 /*
  * append.c
  *		Makes a table's file ready for more records.
+ *
+ * The first write of a transaction copies the file to a draft and walks its framing, since records
+ * that were added after a fault could never be read. The walk also counts the records, so that a
+ * new row knows its record_number. Later writes in the same framing go straight on.
  */
 #include "postgres.h"
 
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
+#include "core/frame/framer.h"
 #include "pg/input/scanner.h"
 #include "pg/write/append.h"
 
@@ -15,8 +20,7 @@
 /* A file's bytes, decompressed, a chunk at a time */
 typedef struct Contents
 {
-	ObsReadFunction read;
-	void *stream;
+	ObsStream stream;
 	int64 offset; /* of the next chunk */
 	size_t size;
 	uint8 chunk[CHUNK_SIZE];
@@ -36,7 +40,7 @@ check_framing(const ObsLayout *layout, const ObsFileName *name, bool *padded)
 	ObsFramePosition end =
 		input->fixed_records < 0 ? input->framer.position : obs_input_place(input, PG_INT64_MAX);
 
-	*padded = !input->seekable && obs_decompressor_met_padding(input->framer.stream);
+	*padded = obs_stream_met_padding(&input->stream);
 	obs_input_close(input);
 	return end;
 }
@@ -46,22 +50,15 @@ open_contents(const ObsFileName *name, ObsCompression compression)
 {
 	Contents *contents = palloc0(sizeof(Contents));
 
-	contents->read = obs_file_read;
-	contents->stream = obs_file_open(name);
-	if (compression != OBS_COMPRESSION_NONE)
-	{
-		contents->stream =
-			obs_decompressor_create(compression, obs_file_read, contents->stream, name->name);
-		contents->read = obs_decompressor_read;
-	}
+	contents->stream = obs_stream_of_file(obs_file_open(name), compression);
 	return contents;
 }
 
 static bool
 next_chunk(Contents *contents)
 {
-	contents->size =
-		contents->read(contents->stream, contents->offset, contents->chunk, CHUNK_SIZE);
+	contents->size = contents->stream.read(contents->stream.state, contents->offset,
+										   contents->chunk, CHUNK_SIZE);
 	contents->offset += contents->size;
 	return contents->size > 0;
 }

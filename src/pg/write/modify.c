@@ -14,9 +14,13 @@
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
 
+#include "core/frame/framer.h"
+#include "pg/layout/build.h"
 #include "pg/record/encoder.h"
+#include "pg/record/placement.h"
 #include "pg/record/problem.h"
 #include "pg/record/record.h"
+#include "pg/record/values.h"
 #include "pg/storage/file.h"
 #include "pg/write/append.h"
 #include "pg/write/modify.h"

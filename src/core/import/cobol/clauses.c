@@ -2,7 +2,7 @@
  * Reads the clauses of one entry into its item, in whatever order they come. The
  * first word of a clause picks the function that reads the rest. No clause takes
  * a word that it cannot account for, so a lost period never hides the entry after
- * it. What the clauses mean together is left to copybook_storage.c.
+ * it. What the clauses mean together is left to storage.c.
  */
 #include <string.h>
 

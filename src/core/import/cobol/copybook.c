@@ -2,7 +2,7 @@
  * A COBOL copybook as one table: a field for each named elementary item in the
  * branches that are taken, and an array for each one under OCCURS.
  *
- * The steps are declared in copybook_item.h. The entries are read into a tree,
+ * The steps are declared in item.h. The entries are read into a tree,
  * each item is given its size and offset, and the branches of each REDEFINES are
  * chosen. This file then walks the tree to add the fields, and afterwards ties
  * each DEPENDING ON to its count, which may come later in the record.

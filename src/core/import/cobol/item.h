@@ -73,32 +73,32 @@ typedef struct ObsCopybook
 #define OBS_ITEM_WARN(book, item, format, ...)                                                     \
 	obs_import_warn((book)->import, (item)->place, format, OBS_ITEM_NAME(item), ##__VA_ARGS__)
 
-/* copybook_clauses.c: reads an entry from after its level number to its period. */
+/* clauses.c: reads an entry from after its level number to its period. */
 extern bool obs_cobol_read_entry(ObsCobolStream *stream, const ObsPictureDialect *dialect,
 								 ObsCobolItem *item);
 
 /* The same for levels 66, 78 and 88, which describe no bytes of their own. */
 extern bool obs_cobol_read_alias(ObsCobolStream *stream, ObsCobolItem *item);
 
-/* copybook_program.c: does a part of a program other than its data entries start at the token? */
+/* program.c: does a part of a program other than its data entries start at the token? */
 extern bool obs_cobol_at_program_text(const ObsCobolStream *stream);
 
 /* Passes over that part, and takes from it what changes the meaning of pictures. */
 extern bool obs_cobol_read_program_text(ObsCopybook *book, ObsCobolStream *stream);
 
-/* copybook_entries.c: builds the tree. */
+/* entries.c: builds the tree. */
 extern bool obs_copybook_read(ObsCopybook *book, ObsSlice text);
 
-/* copybook_storage.c: sets an elementary item's storage and boundary. */
+/* storage.c: sets an elementary item's storage and boundary. */
 extern bool obs_copybook_describe(ObsCopybook *book, ObsCobolItem *item);
 
-/* copybook_offsets.c: describes every item, and sets its offset and size. */
+/* offsets.c: describes every item, and sets its offset and size. */
 extern bool obs_copybook_lay_out(ObsCopybook *book);
 
-/* copybook_branches.c: sets "taken", and warns of the branches left out. */
+/* branches.c: sets "taken", and warns of the branches left out. */
 extern bool obs_copybook_choose(ObsCopybook *book);
 
-/* copybook_idioms.c: once items have their columns, sets length_from and warns of doubts. */
+/* idioms.c: once items have their columns, sets length_from and warns of doubts. */
 extern void obs_copybook_apply_idioms(ObsCopybook *book);
 
 #endif

@@ -1,6 +1,9 @@
 /*
- * record.c
- *		One record as a row of a layout: whether it is one, and what its columns hold.
+ * values.c
+ *		The value of a column in one prepared record, by the complete rules.
+ *
+ * A stored field is located, and its bytes go to pg/datum/decode.c, an array's one element at a
+ * time. Other columns are sources, which tell of the record itself.
  */
 #include "postgres.h"
 
@@ -9,113 +12,16 @@
 #include "miscadmin.h"
 #include "utils/builtins.h"
 
+#include "core/codec/decimal.h"
 #include "pg/datum/decode.h"
 #include "pg/layout/source.h"
+#include "pg/record/image.h"
+#include "pg/record/judge.h"
 #include "pg/record/locate.h"
+#include "pg/record/placement.h"
 #include "pg/record/problem.h"
+#include "pg/record/values.h"
 #include "pg/value/charset.h"
-
-#define MINIMIZED_FIELDS 2
-
-bool
-obs_record_prepare(const ObsLayout *layout, ObsRecord *record)
-{
-	if (obs_layout_is_journal(layout) &&
-		!obs_journal_entry_read(&layout->geometry, record->data, record->length, &record->entry))
-		return false;
-	obs_record_count_groups(layout, record);
-	return true;
-}
-
-bool
-obs_record_names_object(const ObsLayout *layout, const uint8 *data)
-{
-	static const uint8 blanks[10] = {0x40, 0x40, 0x40, 0x40, 0x40, 0x40, 0x40, 0x40, 0x40, 0x40};
-	static const uint8 zeros[10] = {0};
-
-	for (int i = 0; i < layout->nname_filters; i++)
-	{
-		const ObsNameFilter *filter = &layout->name_filters[i];
-		const uint8 *name = data + filter->offset;
-
-		if (memcmp(name, filter->name, sizeof(filter->name)) != 0 &&
-			memcmp(name, blanks, sizeof(blanks)) != 0 && memcmp(name, zeros, sizeof(zeros)) != 0)
-			return false;
-	}
-	return true;
-}
-
-bool
-obs_record_names_any_object(const ObsLayout *layout, const uint8 *data)
-{
-	/* A name is left-justified, so a blank or a zero in its first place means that there is none.
-	 */
-	return layout->nname_filters == 0 || (data[layout->name_filters[0].offset] & ~0x40) != 0;
-}
-
-bool
-obs_record_selected(const ObsLayout *layout, const ObsRecord *record)
-{
-	ListCell *cell;
-
-	if (!obs_record_names_object(layout, record->data))
-		return false;
-	foreach(cell, layout->matches)
-		if (!obs_record_matches(layout, record, lfirst(cell)))
-			return false;
-	return true;
-}
-
-ObsStatus
-obs_image_status(const ObsLayout *layout, const ObsJournalEntry *entry)
-{
-	if (!entry->has_image || layout->image_length == 0)
-		return OBS_OK;
-
-	/* Only the indicators can say which fields *FLDBDY left out. */
-	if (entry->minimized != 0 && (entry->minimized != MINIMIZED_FIELDS || entry->indicators == 0))
-		return OBS_IMAGE_MINIMIZED;
-	if (entry->data_length >= 0 ? entry->data_length != layout->image_length
-								: entry->data_least > layout->image_length)
-		return OBS_IMAGE_LENGTH;
-	return OBS_OK;
-}
-
-static ObsStatus
-length_status(const ObsLayout *layout, const ObsRecord *record)
-{
-	const ObsFraming *framing = &layout->framing;
-
-	if (record->length > framing->record_length)
-		return OBS_RECORD_LONG;
-	if (layout->short_records_null)
-		return OBS_OK;
-	if (framing->format == OBS_FIXED && record->length < framing->record_length)
-		return OBS_RECORD_SHORT;
-	return obs_record_holds_fields(layout, record) ? OBS_OK : OBS_RECORD_SHORT;
-}
-
-bool
-obs_record_check(const ObsLayout *layout, const ObsRecord *record, bool need_image,
-				 ObsProblem *problem)
-{
-	ListCell *cell;
-
-	foreach(cell, layout->matches)
-	{
-		const ObsField *field = ((ObsCondition *) lfirst(cell))->field;
-
-		*problem = (ObsProblem){obs_record_can_match(layout, record, field), field, -1, 0};
-		if (problem->status != OBS_OK)
-			return false;
-	}
-	*problem = (ObsProblem){OBS_OK, NULL, 0, record->length};
-	if (!obs_layout_is_journal(layout))
-		problem->status = length_status(layout, record);
-	else if (need_image)
-		problem->status = obs_image_status(layout, &record->entry);
-	return problem->status == OBS_OK;
-}
 
 static void
 point_at(const ObsRecord *record, int offset, int length, ObsProblem *problem)
@@ -138,78 +44,83 @@ doubt_blank_binary(const ObsLayout *layout, const ObsRecord *record, const ObsFi
 				 obs_errcontext_record(record->file_name, record->number, record->offset)));
 }
 
-/* "element" counts an array's elements from 0, and "offset" is that of this one. */
-static ObsStatus
-read_element(const ObsLayout *layout, const ObsRecord *record, const ObsField *field, int element,
-			 int offset, Datum *datum, bool *isnull)
+void
+obs_record_doubt_shift(const ObsLayout *layout, const ObsRecord *record)
 {
-	const uint8 *bytes;
-	ObsField cut;
+	int shift = obs_record_shift(layout, record);
+	int unshifted = record->length + shift;
+
+	/* A record may go on past its last field, with filler, if record_length says so. */
+	if (layout->framing.format == OBS_FIXED || shift <= 0 || unshifted <= layout->end ||
+		unshifted == layout->framing.record_length ||
+		!obs_warnings_claim(layout->warnings, OBS_WARN_LONGER_THAN_COUNT))
+		return;
+	ereport(
+		WARNING,
+		(errmsg("a record of \"%s\" is longer than its count says, so the fields after its array "
+				"may be wrong",
+				layout->name),
+		 errhint(
+			 "If those fields stay where they are when an array is not full, set odo 'fixed'. If "
+			 "the record only ends in filler, set record_length to its length with every array "
+			 "full."),
+		 obs_errcontext_record(record->file_name, record->number, record->offset)));
+}
+
+/* Reads a single field, or the element of an array that the record names. */
+static ObsStatus
+read_element(const ObsLayout *layout, const ObsRecord *record, const ObsField *field, int offset,
+			 Datum *datum, bool *isnull)
+{
+	ObsFieldBytes found;
 	ObsStatus status =
-		obs_record_bytes(layout, record, field, offset, layout->short_records_null, &bytes);
+		obs_record_bytes(layout, record, field, offset, layout->short_records_null, &found);
 
 	*datum = (Datum) 0;
 	*isnull = true;
-	if (status != OBS_OK || bytes == NULL)
+	if (status != OBS_OK || found.bytes == NULL)
 		return status;
-	if (field->length_from)
-	{
-		/* A field that was never set has a length that was never set. */
-		if (obs_field_equals(field, bytes, &field->nulls))
-			return OBS_OK;
-		status = obs_record_cut(layout, record, element, &field, &cut);
-		if (status != OBS_OK || field == NULL)
-			return status;
-		if (offset + field->used > record->length && layout->framing.format != OBS_LINES)
-			return OBS_FIELD_CUT;
-	}
 
-	status = obs_field_decode(field, bytes, datum, isnull);
+	status = obs_field_decode(found.field, found.bytes, datum, isnull);
 	if (field->blank_binary == OBS_BLANK_BINARY_WARN && !*isnull)
-		doubt_blank_binary(layout, record, field, bytes);
+		doubt_blank_binary(layout, record, field, found.bytes);
 	return status;
 }
 
+/* Elements that a short row lacks are NULL, since all rows of a PostgreSQL array are equally long.
+ */
 static ObsStatus
-read_array(const ObsLayout *layout, const ObsRecord *record, const ObsField *field, int count,
+read_array(const ObsLayout *layout, ObsRecord record, const ObsField *field, ObsPlace *place,
 		   Datum *datum, ObsProblem *problem)
 {
-	const ObsArray *array = field->array;
+	int lower_bounds[MAXDIM] = {1, 1, 1, 1, 1, 1};
 	const ObsType *type = &field->type;
-	int start = problem->offset;
-	int counts[MAXDIM] = {0};
-	int lower_bounds[MAXDIM];
-	int total = 1;
+	Datum *elements = palloc(place->nelements * sizeof(Datum));
+	bool *nulls = palloc(place->nelements * sizeof(bool));
 
-	for (int d = 0; d < array->ndims; d++)
+	StaticAssertStmt(MAXDIM == 6, "every dimension has a lower bound");
+	for (int i = 0; i < place->nelements; i++)
 	{
-		counts[d] = d == 0 ? count : array->counts[d];
-		lower_bounds[d] = 1;
-		total *= counts[d];
-	}
-
-	Datum *elements = palloc(total * sizeof(Datum));
-	bool *nulls = palloc(total * sizeof(bool));
-
-	for (int i = 0; i < total; i++)
-	{
-		int offset = start + obs_element_offset(array, i);
+		int offset;
 
 		CHECK_FOR_INTERRUPTS();
+		obs_record_choose_element(&record, field, place, i);
 
-		ObsStatus status = read_element(layout, record, field, i, offset, &elements[i], &nulls[i]);
+		ObsStatus status = obs_record_offset(&record, field, &offset);
 
+		if (status == OBS_OK)
+			status = read_element(layout, &record, field, offset, &elements[i], &nulls[i]);
 		if (status == OBS_OK)
 			status = obs_type_check(type, elements[i], nulls[i]);
 		if (status != OBS_OK)
 		{
-			point_at(record, offset, field->length, problem);
+			point_at(&record, offset, field->length, problem);
 			return status;
 		}
 	}
-	*datum = PointerGetDatum(construct_md_array(elements, nulls, array->ndims, counts, lower_bounds,
-												type->declared, type->length, type->by_value,
-												type->align));
+	*datum = PointerGetDatum(construct_md_array(elements, nulls, field->ndims, place->shape,
+												lower_bounds, type->declared, type->length,
+												type->by_value, type->align));
 	return OBS_OK;
 }
 
@@ -217,30 +128,24 @@ static ObsStatus
 read_stored(const ObsLayout *layout, const ObsRecord *record, const ObsField *field, Datum *datum,
 			bool *isnull, ObsProblem *problem)
 {
-	int offset;
-	int count;
-	ObsStatus status = obs_record_locate(layout, record, field, &offset, &count);
+	ObsPlace place;
+	ObsStatus status = obs_record_locate(layout, record, field, &place);
 
 	*isnull = true;
-	if (status != OBS_OK || offset < 0)
+	if (status != OBS_OK || place.offset == OBS_ABSENT)
 		return status;
-	point_at(record, offset, obs_field_size(field, count), problem);
+
+	point_at(record, place.offset, place.size, problem);
 	if (field->lacks_date_format)
 		return OBS_NO_DATE_FORMAT;
-	if (field->groups_before > 0)
+	if (obs_field_can_move(field))
 		obs_record_doubt_shift(layout, record);
 	if (field->array == NULL)
-		return read_element(layout, record, field, 0, offset, datum, isnull);
+		return read_element(layout, record, field, place.offset, datum, isnull);
 
-	*isnull = count > 0 && offset >= record->length && layout->short_records_null &&
+	*isnull = place.nelements > 0 && place.offset >= record->length && layout->short_records_null &&
 			  field->origin == OBS_FROM_RECORD;
-	return *isnull ? OBS_OK : read_array(layout, record, field, count, datum, problem);
-}
-
-bool
-obs_record_omits(const ObsLayout *layout, const ObsRecord *record, const ObsField *field)
-{
-	return obs_record_marks(layout, record, field, OBS_INDICATOR_OMITTED);
+	return *isnull ? OBS_OK : read_array(layout, *record, field, &place, datum, problem);
 }
 
 static Datum
@@ -328,7 +233,7 @@ check_column(const ObsField *field, Datum datum, bool isnull)
 {
 	if (isnull && field->not_null)
 		return OBS_NULL_REFUSED;
-	return obs_type_check(field->array ? &field->array->type : &field->type, datum, isnull);
+	return obs_type_check(field->array ? field->array : &field->type, datum, isnull);
 }
 
 bool

@@ -1,0 +1,28 @@
+/*
+ * build.h
+ *		Resolves a foreign table's definition into an ObsLayout.
+ */
+#ifndef OBS_LAYOUT_BUILD_H
+#define OBS_LAYOUT_BUILD_H
+
+#include "utils/relcache.h"
+
+#include "pg/layout/layout.h"
+
+/*
+ * Resolves an obs_fdw table in the current memory context, or raises an error that says what is
+ * wrong with its definition. "overrides" are table options (DefElems with string values) that
+ * replace its own. Opens no file and checks no privilege.
+ */
+extern ObsLayout *obs_layout_build(Relation rel, List *overrides);
+
+/* The same for a table that the user names: locks it, and requires SELECT on all of it. */
+extern ObsLayout *obs_layout_open(Oid relid, List *overrides);
+
+/*
+ * A field for a source that the table need not declare, such as "joseqn", to use with
+ * obs_record_field. NULL if this table's format or TYPE has no such source.
+ */
+extern ObsField *obs_layout_source_field(const ObsLayout *layout, const char *source, Oid typid);
+
+#endif
