@@ -48,8 +48,7 @@ obs_filter_init(ObsFilter *filter, const ObsField *field)
 	filter->field = field;
 	filter->low = PG_INT64_MIN;
 	filter->high = PG_INT64_MAX;
-	if (field->type.class != OBS_TYPE_TEXT)
-		obs_column_init(&filter->column, field, OBS_AS_INTS, OBS_BATCH_RECORDS);
+	obs_column_init(&filter->column, field, OBS_AS_INTS, OBS_BATCH_RECORDS);
 }
 
 static bool

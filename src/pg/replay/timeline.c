@@ -20,6 +20,7 @@
 #include "pg/record/judge.h"
 #include "pg/replay/cycles.h"
 #include "pg/replay/names.h"
+#include "pg/replay/timeline.h"
 
 typedef struct Builder
 {

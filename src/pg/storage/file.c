@@ -13,8 +13,6 @@
 #include <unistd.h>
 
 #include "common/hashfn.h"
-#include "lib/stringinfo.h"
-#include "mb/pg_wchar.h"
 #include "miscadmin.h"
 #include "pgstat.h"
 #include "storage/fd.h"
@@ -46,29 +44,6 @@ obs_file_is_pattern(const char *name)
 	struct stat status;
 
 	return strpbrk(name, "*?[") != NULL && lstat(name, &status) != 0;
-}
-
-const char *
-obs_file_label(const char *name)
-{
-	int left = (int) strlen(name);
-	StringInfoData label;
-
-	if (pg_verifymbstr(name, left, true))
-		return name;
-
-	initStringInfo(&label);
-	while (left > 0)
-	{
-		int valid = pg_encoding_verifymbstr(GetDatabaseEncoding(), name, left);
-
-		appendBinaryStringInfo(&label, name, valid);
-		if (valid < left)
-			appendStringInfo(&label, "\\x%02X", (uint8) name[valid++]);
-		name += valid;
-		left -= valid;
-	}
-	return label.data;
 }
 
 List *

@@ -10,6 +10,8 @@
 #include "lib/ilist.h"
 #include "nodes/pg_list.h"
 
+#include "pg/storage/label.h"
+
 /* A file whose name begins so is being staged by a writer, and no pattern matches it. */
 #define OBS_STAGED_PREFIX ".obs_fdw-"
 
@@ -61,9 +63,6 @@ extern List *obs_file_expand(const char *pattern, bool missing_ok);
  * context that lasts as long as the query, and holds "files".
  */
 extern void obs_files_pin(MemoryContext query, List *files);
-
-/* A name as valid text in the database's encoding, with \xNN for the bytes that are not. */
-extern const char *obs_file_label(const char *name);
 
 /* True if "name" has pattern characters and no file bears it. */
 extern bool obs_file_is_pattern(const char *name);

@@ -13,7 +13,7 @@
 #include "miscadmin.h"
 #include "storage/fd.h"
 
-#include "pg/storage/file.h"
+#include "pg/storage/label.h"
 #include "pg/storage/pattern.h"
 
 typedef struct Search
