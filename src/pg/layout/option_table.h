@@ -33,6 +33,11 @@ OPTION("odo", TABLE, int, odo_fixed, parse_keyword, .keywords = {"shift", "fixed
 OPTION("line_end", SHARED, ObsLineEnding, line_end, parse_keyword,
 	   .keywords = {"any", "lf", "crlf", "nl"})
 
+/* What the rows mean. Scans and writes never look these names up, so they may be gone. */
+OPTION("key", TABLE, const char *, key, parse_list)
+OPTION("parameters", TABLE, int, parameters, parse_integer, 0, 0, MaxHeapAttributeNumber)
+OPTION("parent", TABLE, const char *, parent, parse_string)
+
 /* Journals */
 OPTION("outfilfmt", TABLE, int, outfilfmt, parse_keyword, OBS_UNSET, 1,
 	   .keywords = {"*TYPE1", "*TYPE2", "*TYPE3", "*TYPE4", "*TYPE5"})
