@@ -14,6 +14,7 @@
 #include "pg/filter/clause.h"
 #include "pg/import/import.h"
 #include "pg/kernel/cells.h"
+#include "pg/layout/column_list.h"
 #include "pg/layout/privileges.h"
 #include "pg/layout/warning.h"
 #include "pg/scan/analyze.h"
@@ -72,6 +73,14 @@ obs_fdw_validator(PG_FUNCTION_ARGS)
 	obs_warnings_give(warnings);
 	if (options.filename)
 		obs_require_read_role("set the option \"filename\"");
+	if (options.program)
+		obs_require_program_role("set the option \"program\"");
+	if (options.program && (options.filename || options.writable))
+		ereport(ERROR, (errcode(ERRCODE_FDW_INVALID_OPTION_NAME),
+						errmsg("the option \"program\" does not go with \"%s\"",
+							   options.filename ? "filename" : "writable")));
+	if (options.hidden_columns)
+		(void) obs_column_list_parse("hidden_columns", options.hidden_columns);
 	if (options.writable)
 		obs_require_write_role("set the option \"writable\"");
 	PG_RETURN_VOID();

@@ -254,6 +254,20 @@ obs_decimal_equal(const ObsDecimal *a, const ObsDecimal *b)
 		   memcmp(a->digits, b->digits, (size_t) count) == 0;
 }
 
+int
+obs_decimal_compare(const ObsDecimal *a, const ObsDecimal *b)
+{
+	int a_sign = a->ndigits == 0 ? 0 : a->negative ? -1 : 1;
+	int b_sign = b->ndigits == 0 ? 0 : b->negative ? -1 : 1;
+	int order = (a->ndigits - a->scale) - (b->ndigits - b->scale);
+
+	if (a_sign != b_sign)
+		return a_sign - b_sign;
+	for (int i = 0; order == 0 && (i < a->ndigits || i < b->ndigits); i++)
+		order = (i < a->ndigits ? a->digits[i] : 0) - (i < b->ndigits ? b->digits[i] : 0);
+	return a_sign * order;
+}
+
 size_t
 obs_decimal_text_size(const ObsDecimal *value)
 {

@@ -90,6 +90,9 @@ extern ObsStatus obs_decimal_to_float(const ObsDecimal *value, bool single, doub
 
 extern bool obs_decimal_equal(const ObsDecimal *a, const ObsDecimal *b);
 
+/* Orders two finite values: negative if the first is less, 0 if they are equal. */
+extern int obs_decimal_compare(const ObsDecimal *a, const ObsDecimal *b);
+
 /* Plain decimal text, with no terminator, in a buffer of obs_decimal_text_size() bytes. */
 extern size_t obs_decimal_text_size(const ObsDecimal *value);
 extern size_t obs_decimal_format(const ObsDecimal *value, char *text);

@@ -43,6 +43,7 @@ typedef enum ObsStatus
 	/* the field cannot be found in this record */
 	OBS_FIELD_CUT,
 	OBS_BAD_COUNT,
+	OBS_NO_PARENT,
 	OBS_BAD_SELECTOR,
 	OBS_SELECTOR_OMITTED,
 	OBS_MATCH_OMITTED,

@@ -9,6 +9,7 @@
 #include "core/detect/descriptors.h"
 #include "core/detect/framing.h"
 #include "core/detect/guess.h"
+#include "core/detect/length_prefix.h"
 
 const char *
 obs_sniff_packing(const ObsSample *sample)
@@ -140,6 +141,45 @@ guess_period(const ObsSample *sample, const ObsPeriod *period, ObsGuess *guess)
 						 period->length - line_end);
 }
 
+/* The option hidden_columns declares the field, so that the guess can be used as it is. */
+static void
+add_prefix_options(char *options, const ObsLengthPrefix *prefix)
+{
+	obs_add_option(options, "record_format 'length_field', length_column 'length_prefix'");
+	if (prefix->adjust != 0)
+		obs_add_option(options, "length_adjust '%d'", prefix->adjust);
+	obs_add_option(
+		options, "hidden_columns $$length_prefix integer OPTIONS (%s, offset '%d', length '%d')$$",
+		prefix->options, prefix->offset, prefix->length);
+}
+
+static void
+guess_prefix(const ObsSample *sample, const ObsLengthPrefix *prefix, ObsGuess *guess)
+{
+	add_prefix_options(guess->options, prefix);
+	obs_add_sentence(guess->evidence,
+					 "A length in the %d bytes at offset %d leads through %d records.",
+					 prefix->length, prefix->offset, prefix->records);
+	add_lengths(sample, prefix->shortest, prefix->longest, guess);
+}
+
+/* For a file that has neither plain descriptors nor lines. */
+static void
+guess_by_content(const ObsSample *sample, ObsGuesses *guesses)
+{
+	ObsPeriod periods[OBS_MAX_PERIODS];
+	ObsLengthPrefix prefix;
+	int count = obs_sniff_periods(sample, periods);
+	bool has_prefix = !(count > 0 && periods[0].likely) && obs_sniff_length_prefix(sample, &prefix);
+
+	if (has_prefix && prefix.likely)
+		guess_prefix(sample, &prefix, obs_guess_add(guesses, true));
+	for (int i = 0; i < count; i++)
+		guess_period(sample, &periods[i], obs_guess_add(guesses, periods[i].likely));
+	if (has_prefix && !prefix.likely)
+		guess_prefix(sample, &prefix, obs_guess_add(guesses, false));
+}
+
 static void
 add_text(ObsTextKind text, ObsGuess *guess)
 {
@@ -194,11 +234,7 @@ obs_sniff_guess(const ObsSample *sample, ObsGuesses *guesses)
 	}
 	else
 	{
-		ObsPeriod periods[OBS_MAX_PERIODS];
-		int count = obs_sniff_periods(sample, periods);
-
-		for (int i = 0; i < count; i++)
-			guess_period(sample, &periods[i], obs_guess_add(guesses, periods[i].likely));
+		guess_by_content(sample, guesses);
 		if (has_chain)
 			guess_chain(sample, &chain, obs_guess_add(guesses, false));
 	}
@@ -206,7 +242,8 @@ obs_sniff_guess(const ObsSample *sample, ObsGuesses *guesses)
 	if (guesses->count == first)
 		obs_add_sentence(obs_guess_add(guesses, false)->evidence,
 						 "There are no descriptors, line ends or repeating pattern. The records "
-						 "may be too few, or of varying length and sent without their RDWs.");
+						 "may be too few, or of varying length and sent without their RDWs. If "
+						 "their layout has DEPENDING ON, record_format 'computed' reads those.");
 	for (int i = first; i < guesses->count; i++)
 		add_text(text, &guesses->items[i]);
 }
@@ -303,6 +340,20 @@ advise_record_ends(const ObsSample *sample, const ObsFraming *declared, char *ad
 	return false;
 }
 
+static bool
+advise_prefix(const ObsSample *sample, const ObsFraming *declared, char *advice)
+{
+	char options[OBS_ADVICE_SIZE] = "";
+	ObsLengthPrefix prefix;
+
+	if (!obs_sniff_length_prefix(sample, &prefix) ||
+		!(prefix.likely || declared->format == OBS_LENGTH_FIELD))
+		return false;
+	add_prefix_options(options, &prefix);
+	obs_add_sentence(advice, "Each record seems to hold its own length. Try %s.", options);
+	return true;
+}
+
 /* The nearest lengths that divide the size, for a file whose content shows nothing. */
 static void
 advise_divisors(int64_t total, int length, char *advice)
@@ -376,5 +427,6 @@ obs_sniff_advice(const ObsSample *sample, const ObsFraming *declared, char advic
 		if (chain.records > 0 || chain.spanned || chain.end != OBS_CHAIN_BROKEN)
 			return;
 	}
-	advise_fixed(sample, declared, advice);
+	if (!advise_prefix(sample, declared, advice) && !obs_format_is_self_measured(declared->format))
+		advise_fixed(sample, declared, advice);
 }

@@ -24,7 +24,7 @@ longest_segment(const ObsFraming *framing)
 int
 obs_frame_writer_limit(const ObsFraming *framing)
 {
-	bool described = framing->format == OBS_RDW || framing->format == OBS_BDW;
+	bool described = obs_format_has_descriptors(framing->format);
 
 	/* A little-endian RDW has no place for the segment's flags. */
 	return described && framing->little_endian ? longest_segment(framing) : OBS_MAX_RECORD_LENGTH;
@@ -124,7 +124,7 @@ put_segments(ObsFrameWriter *writer, const uint8_t *record, int length)
 int64_t
 obs_frame_writer_put(ObsFrameWriter *writer, const uint8_t *record, int length)
 {
-	if (writer->framing.format == OBS_RDW || writer->framing.format == OBS_BDW)
+	if (obs_format_has_descriptors(writer->framing.format))
 		return put_segments(writer, record, length);
 
 	if (writer->filled >= WRITE_SIZE)

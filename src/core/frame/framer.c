@@ -48,8 +48,8 @@ longest_piece(const ObsFraming *framing)
 {
 	if (framing->format == OBS_FIXED)
 		return (size_t) framing->record_length;
-	return framing->format == OBS_LINES ? OBS_MAX_RECORD_LENGTH + 2
-										: UINT16_MAX + OBS_DESCRIPTOR_LENGTH;
+	return obs_format_has_descriptors(framing->format) ? UINT16_MAX + OBS_DESCRIPTOR_LENGTH
+													   : OBS_MAX_RECORD_LENGTH + 2;
 }
 
 static size_t
@@ -61,7 +61,7 @@ buffer_capacity(const ObsFraming *framing)
 size_t
 obs_framer_size(const ObsFraming *framing)
 {
-	bool spans = framing->format == OBS_RDW || framing->format == OBS_BDW;
+	bool spans = obs_format_has_descriptors(framing->format);
 
 	return buffer_capacity(framing) + (spans ? OBS_MAX_RECORD_LENGTH : 0) +
 		   (size_t) 2 * OBS_RECORD_MARGIN;
@@ -277,6 +277,25 @@ measure_segment(const ObsFraming *framing, const uint8_t *word, Piece *piece)
 		piece->status = OBS_FRAME_PAST_BLOCK;
 }
 
+static void
+measure_by_caller(const ObsFramer *framer, const uint8_t *bytes, size_t held, Piece *piece)
+{
+	size_t enough = (size_t) framer->framing.measure_length;
+
+	assert(framer->measure != NULL && enough > 0 && enough <= OBS_MAX_RECORD_LENGTH);
+	piece->size = enough;
+	if (held == 0 || (held < enough && !framer->at_end))
+		return;
+
+	piece->length =
+		framer->measure(framer->measure_argument, bytes, (int) (held < enough ? held : enough));
+	piece->size = (size_t) piece->length;
+	if (piece->length <= 0)
+		piece->status = OBS_FRAME_BAD_LENGTH;
+	else if (piece->length > OBS_MAX_RECORD_LENGTH)
+		piece->status = OBS_FRAME_TOO_LONG;
+}
+
 /* Looks at what follows the position, without reading. */
 static inline __attribute__((always_inline)) Piece
 measure(const ObsFramer *framer)
@@ -291,6 +310,8 @@ measure(const ObsFramer *framer)
 		piece.length = framing->record_length;
 		piece.size = (size_t) framing->record_length;
 	}
+	else if (obs_format_is_self_measured(framing->format))
+		measure_by_caller(framer, bytes, held, &piece);
 	else if (framing->format == OBS_LINES && held > 0)
 		measure_line(framing, bytes, held, framer->at_end, &piece);
 	else if (held < OBS_DESCRIPTOR_LENGTH)
@@ -456,8 +477,8 @@ static void
 take_buffered_records(ObsFramer *framer, ObsFrames *batch)
 {
 	const ObsFraming *framing = &framer->framing;
-	bool standard =
-		framing->format != OBS_LINES && framing->includes_self && !framing->little_endian;
+	bool standard = obs_format_has_descriptors(framing->format) && framing->includes_self &&
+					!framing->little_endian;
 
 	while (batch->count < framing->batch_limit && framer->position.offset < framer->stop)
 	{

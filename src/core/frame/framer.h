@@ -23,7 +23,23 @@ typedef enum ObsRecordFormat
 	OBS_RDW,
 	OBS_BDW,
 	OBS_LINES,
+
+	/* A record tells its own length, by its counts or in a field. The framer asks its caller. */
+	OBS_COMPUTED,
+	OBS_LENGTH_FIELD,
 } ObsRecordFormat;
+
+static inline bool
+obs_format_has_descriptors(ObsRecordFormat format)
+{
+	return format == OBS_RDW || format == OBS_BDW;
+}
+
+static inline bool
+obs_format_is_self_measured(ObsRecordFormat format)
+{
+	return format == OBS_COMPUTED || format == OBS_LENGTH_FIELD;
+}
 
 /* The option line_end. In EBCDIC, LF is X'25'. */
 typedef enum ObsLineEnding
@@ -45,6 +61,7 @@ typedef struct ObsFraming
 	bool ebcdic; /* lines end in X'15' or X'25' */
 	bool utf8;	 /* lines may follow a byte order mark */
 	ObsLineEnding line_ending;
+	int measure_length; /* so many bytes are enough for a record to tell its own length */
 	int batch_limit; /* the most records in a batch, if that is less than OBS_BATCH_RECORDS; else 0
 					  */
 } ObsFraming;
@@ -86,6 +103,7 @@ typedef enum ObsFrameStatus
 	OBS_FRAME_PAST_BLOCK,
 	OBS_FRAME_BAD_SEGMENT,
 	OBS_FRAME_TOO_LONG,
+	OBS_FRAME_BAD_LENGTH, /* a record that should tell its own length does not */
 } ObsFrameStatus;
 
 /* Consecutive records, valid until the framer is next used. */
@@ -114,11 +132,20 @@ typedef struct ObsFramePosition
  */
 typedef size_t (*ObsReadFunction)(void *stream, int64_t offset, uint8_t *buffer, size_t size);
 
+/*
+ * Gives the length of the record that begins at "bytes", or 0 if it has no valid one. "held" is
+ * framing.measure_length, unless the stream ends sooner.
+ */
+typedef int (*ObsMeasureFunction)(void *argument, const uint8_t *bytes, int held);
+
 typedef struct ObsFramer
 {
 	ObsFraming framing;
 	ObsReadFunction read;
 	void *stream;
+	ObsMeasureFunction measure; /* the caller sets these two if the records measure themselves */
+	void *measure_argument;
+
 	ObsFramePosition position;
 	int64_t stop; /* no record that begins at or after this offset is given */
 

@@ -149,15 +149,16 @@ end_pass(ObsBatchReader *reader)
 static bool
 names_object(const ObsSelection *selection)
 {
+	if (selection->layout->rows_of)
+		return selection->records_selected > 0;
 	for (int i = 0; i < selection->count; i++)
 		if (obs_record_names_any_object(selection->layout, selection->records[i]))
 			return true;
 	return false;
 }
 
-/* Makes the next selection, which may be empty. False at the end of the records. */
 static bool
-select_next(ObsBatchReader *reader)
+select_next_records(ObsBatchReader *reader)
 {
 	const ObsRecordBatch *records = obs_scanner_next_batch(reader->scanner);
 	ObsSelection *selection = reader->batch.selection;
@@ -169,18 +170,33 @@ select_next(ObsBatchReader *reader)
 	obs_selection_start(selection, records);
 	if (pg_atomic_read_u64(&counts->matched) == 0 && names_object(selection))
 		pg_atomic_fetch_add_u64(&counts->matched, 1);
-	if (reader->narrow)
-	{
-		MemoryContext caller = MemoryContextSwitchTo(reader->narrowing_context);
-
-		MemoryContextReset(reader->narrowing_context);
-		reader->narrow(reader->narrow_argument, selection);
-		MemoryContextSwitchTo(caller);
-	}
-
 	pg_atomic_fetch_add_u64(&counts->read, records->frames.count);
-	if (selection->count < records->frames.count)
-		pg_atomic_fetch_add_u64(&counts->discarded, records->frames.count - selection->count);
+	if (selection->records_selected < records->frames.count)
+		pg_atomic_fetch_add_u64(&counts->discarded,
+								records->frames.count - selection->records_selected);
+	return true;
+}
+
+/* Makes the next selection, which may be empty. False at the end of the records. */
+static bool
+select_next(ObsBatchReader *reader)
+{
+	ObsSelection *selection = reader->batch.selection;
+
+	CHECK_FOR_INTERRUPTS();
+	if (!obs_selection_refill(selection) && !select_next_records(reader))
+		return false;
+	if (reader->narrow == NULL)
+		return true;
+
+	MemoryContext caller = MemoryContextSwitchTo(reader->narrowing_context);
+	int before = selection->count;
+
+	MemoryContextReset(reader->narrowing_context);
+	reader->narrow(reader->narrow_argument, selection);
+	MemoryContextSwitchTo(caller);
+	if (selection->count < before)
+		pg_atomic_fetch_add_u64(&reader->policy.counts->discarded, before - selection->count);
 	return true;
 }
 

@@ -11,6 +11,7 @@
 #include "pg/batch/column.h"
 #include "pg/kernel/ints.h"
 #include "pg/kernel/strings.h"
+#include "pg/record/values.h"
 #include "pg/value/numeric.h"
 
 StaticAssertDecl(sizeof(Datum) == sizeof(int64), "obs_fdw needs a 64-bit server");
@@ -18,7 +19,8 @@ StaticAssertDecl(sizeof(Datum) == sizeof(int64), "obs_fdw needs a 64-bit server"
 static bool
 is_counting_source(const ObsField *field)
 {
-	return (field->origin == OBS_FROM_RECORD_NUMBER || field->origin == OBS_FROM_RECORD_OFFSET) &&
+	return (field->origin == OBS_FROM_RECORD_NUMBER || field->origin == OBS_FROM_RECORD_OFFSET ||
+			field->origin == OBS_FROM_ELEMENT_NUMBER) &&
 		   field->type.class == OBS_TYPE_INTEGER && field->type.domain == NULL;
 }
 
@@ -83,14 +85,56 @@ load_counting_source(const ObsField *field, const ObsSelection *selection, int f
 	int64 first_number = frames->first_number;
 	int64 max = field->type.max;
 
-	if (field->origin == OBS_FROM_RECORD_NUMBER)
+	if (field->origin == OBS_FROM_ELEMENT_NUMBER)
+		for (int i = 0; i < count; i++)
+			ints[i] = selection->elements[first + i][field->level] + 1;
+	else if (field->parent_rule)
+		for (int i = 0; i < count; i++)
+		{
+			const ObsRecord *parent =
+				selection->batch
+					->parents[indexes[i] * list_length(selection->layout->parent_rules) +
+							  field->parent_rule->index];
+
+			ints[i] = parent == NULL							? -1
+					  : field->origin == OBS_FROM_RECORD_NUMBER ? parent->number
+																: parent->offset;
+		}
+	else if (field->origin == OBS_FROM_RECORD_NUMBER)
 		for (int i = 0; i < count; i++)
 			ints[i] = first_number + indexes[i];
 	else
 		for (int i = 0; i < count; i++)
 			ints[i] = frames->offset[indexes[i]];
 	for (int i = 0; i < count; i++)
-		cells[i] = ints[i] <= max ? OBS_CELL_VALUE : OBS_CELL_UNSURE;
+		cells[i] = ints[i] >= 0 && ints[i] <= max ? OBS_CELL_VALUE : OBS_CELL_UNSURE;
+}
+
+/* All the rows of a batch come from one file, so the complete rules are asked once for each file.
+ */
+static void
+load_file_name(ObsColumn *column, ObsSelection *selection, int first, int count)
+{
+	if (column->file_name != selection->batch->file_name || column->file_name == NULL)
+	{
+		MemoryContext caller = MemoryContextSwitchTo(GetMemoryChunkContext(column->cells));
+		ObsProblem problem;
+		bool isnull;
+
+		if (column->file_name != NULL && column->file_name_cell == OBS_CELL_VALUE)
+			pfree(DatumGetPointer(column->file_name_datum));
+		column->file_name = selection->batch->file_name;
+		column->file_name_cell =
+			!obs_record_field(selection->layout, obs_selection_record(selection, first),
+							  column->field, &column->file_name_datum, &isnull, &problem)
+				? OBS_CELL_UNSURE
+			: isnull ? OBS_CELL_NULL
+					 : OBS_CELL_VALUE;
+		MemoryContextSwitchTo(caller);
+	}
+	memset(column->cells, column->file_name_cell, count);
+	for (int i = 0; i < count; i++)
+		column->datums[i] = column->file_name_datum;
 }
 
 char *
@@ -104,6 +148,9 @@ obs_column_load(ObsColumn *column, ObsSelection *selection, int first, int count
 
 	if (is_counting_source(field))
 		load_counting_source(field, selection, first, count, ints, column->cells);
+	else if (field->origin == OBS_FROM_FILE_NAME && !field->parent_rule && !field->type.domain &&
+			 count > 0)
+		load_file_name(column, selection, first, count);
 	else if (column->int_loader == NULL && column->text_loader == NULL && !is_plain_constant(field))
 		memset(column->cells, OBS_CELL_UNSURE, count);
 	if (column->int_loader == NULL && column->text_loader == NULL)

@@ -37,6 +37,11 @@ typedef struct ObsColumn
 	int size; /* the memory that one value needs */
 	struct ObsIntLoader *int_loader;
 	struct ObsTextLoader *text_loader;
+
+	/* For the source file_name: the last name, and what it gave */
+	const char *file_name;
+	Datum file_name_datum;
+	uint8 file_name_cell;
 } ObsColumn;
 
 /* Makes a column with room for so many rows, in the current memory context. */

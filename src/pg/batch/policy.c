@@ -15,11 +15,16 @@ obs_policy_init(ObsPolicy *policy, const ObsLayout *layout)
 	obs_counts_init(policy->counts, NULL);
 }
 
-/* If bad records are passed over, neither the rows nor their count may depend on the query. */
+/*
+ * If bad records are passed over, neither the rows nor their count may depend on the query. And a
+ * child that has no parent is a bad record under any policy.
+ */
 bool
 obs_policy_judges(const ObsPolicy *policy, const ObsField *field)
 {
-	return policy->layout->options.on_error != OBS_ON_ERROR_STOP && obs_field_can_be_bad(field);
+	if (policy->layout->options.on_error == OBS_ON_ERROR_STOP)
+		return field->parent_rule && field->parent_rule->witness == field;
+	return obs_field_can_be_bad(field);
 }
 
 static uint64

@@ -10,6 +10,7 @@
 
 #include "core/frame/framer.h"
 #include "pg/batch/selection.h"
+#include "pg/batch/unfold.h"
 #include "pg/kernel/cells.h"
 #include "pg/record/image.h"
 #include "pg/record/judge.h"
@@ -38,6 +39,11 @@ obs_selection_create(const ObsLayout *layout, bool need_image)
 	selection->batch_context =
 		AllocSetContextCreate(CurrentMemoryContext, "obs_fdw selection", ALLOCSET_DEFAULT_SIZES);
 	selection->prepared = palloc(OBS_BATCH_RECORDS * sizeof(ObsRecord));
+	if (layout->rows_of)
+	{
+		selection->unfolding = palloc0(sizeof(ObsUnfolding));
+		selection->elements = palloc(OBS_BATCH_RECORDS * sizeof(*selection->elements));
+	}
 	selection->anchors = palloc0(layout->nfields * sizeof(ObsAnchor *));
 	for (int i = 0; i < layout->nfields; i++)
 		selection->image_fields = Max(selection->image_fields, layout->fields[i].field_number);
@@ -62,7 +68,12 @@ const ObsRecord *
 obs_selection_record(ObsSelection *selection, int position)
 {
 	Assert(position >= 0 && position < selection->count);
-	return prepare_record(selection, selection->indexes[position]);
+
+	ObsRecord *record = prepare_record(selection, selection->indexes[position]);
+
+	if (selection->elements)
+		memcpy(record->element, selection->elements[position], sizeof(record->element));
+	return record;
 }
 
 static ObsShape
@@ -133,14 +144,14 @@ obs_selection_start(ObsSelection *selection, const ObsRecordBatch *batch)
 	selection->batch = batch;
 	selection->all_plain = true;
 	selection->any_faulty = false;
-	selection->count = frames->count;
+	selection->count = selection->records_selected = frames->count;
 	memset(selection->shapes, OBS_SHAPE_PLAIN, sizeof(selection->shapes));
 	memcpy(selection->records, frames->data, frames->count * sizeof(frames->data[0]));
 	for (int i = 0; i < OBS_BATCH_RECORDS; i++)
 		selection->indexes[i] = (uint8) i;
 
 	/* Usually the lengths alone show that every record is a sound row. */
-	if (!obs_layout_is_journal(layout) && layout->matches == NIL &&
+	if (!obs_layout_is_journal(layout) && layout->matches == NIL && !layout->rows_of &&
 		(frames->min_length >= layout->end || layout->short_records_null) &&
 		frames->max_length <= layout->framing.record_length)
 		return;
@@ -150,6 +161,52 @@ obs_selection_start(ObsSelection *selection, const ObsRecordBatch *batch)
 		keep[i] = judge_record(selection, i);
 	MemoryContextSwitchTo(caller);
 	obs_selection_keep(selection, keep);
+	selection->records_selected = selection->count;
+
+	if (selection->unfolding)
+	{
+		*selection->unfolding = (ObsUnfolding){selection->count};
+		memcpy(selection->unfolding->indexes, selection->indexes, selection->count);
+		(void) obs_selection_refill(selection);
+	}
+}
+
+bool
+obs_selection_refill(ObsSelection *selection)
+{
+	ObsUnfolding *unfolding = selection->unfolding;
+
+	if (unfolding == NULL || unfolding->current == unfolding->nrecords)
+		return false;
+
+	MemoryContext caller = MemoryContextSwitchTo(selection->batch_context);
+	int count = 0;
+
+	while (count < OBS_BATCH_RECORDS && unfolding->current < unfolding->nrecords)
+	{
+		int index = unfolding->indexes[unfolding->current];
+		int added = 1;
+
+		/* A faulty record has one row, by which it is reported. */
+		if (selection->shapes[index] == OBS_SHAPE_FAULTY)
+		{
+			memset(selection->elements[count], 0, sizeof(*selection->elements));
+			unfolding->current++;
+		}
+		else
+			added =
+				obs_unfold_record(unfolding, selection->layout, prepare_record(selection, index),
+								  selection->elements + count, OBS_BATCH_RECORDS - count);
+		for (; added > 0; added--, count++)
+		{
+			selection->indexes[count] = (uint8) index;
+			selection->records[count] = selection->batch->frames.data[index];
+		}
+	}
+	selection->count = count;
+	selection->version++;
+	MemoryContextSwitchTo(caller);
+	return true;
 }
 
 /*
@@ -182,6 +239,8 @@ obs_selection_keep(ObsSelection *selection, uint8 keep[OBS_BATCH_RECORDS])
 	int kept = 0;
 
 	memset(keep + count, 0, OBS_BATCH_RECORDS - count);
+	for (int i = 0, to = 0; selection->elements && i < count; to += keep[i++])
+		memmove(selection->elements[to], selection->elements[i], sizeof(*selection->elements));
 	for (int start = 0; start < count; start += 64)
 		for (uint64 bits = gather_bits(keep + start); bits != 0; bits &= bits - 1)
 		{
@@ -201,6 +260,7 @@ move_alike(const ObsField *a, const ObsField *b)
 	const char *b_if = b->options.only_if;
 
 	return a->within == b->within && a->repeats_before == b->repeats_before &&
+		   a->parent_rule == b->parent_rule &&
 		   (a_if && b_if ? strcmp(a_if, b_if) == 0 : a_if == b_if);
 }
 
@@ -217,30 +277,81 @@ find_anchor(ObsSelection *selection, const ObsField *field)
 	return anchor;
 }
 
+/* Locates the anchor's field in one row, by the complete rules. */
 static void
-place_anchor(ObsSelection *selection, ObsAnchor *anchor)
+locate_row(ObsSelection *selection, ObsAnchor *anchor, int position)
 {
 	const ObsLayout *layout = selection->layout;
 	const ObsField *field = anchor->field;
+	const ObsRecord *record = obs_record_holder(obs_selection_record(selection, position), field);
+	int offset = OBS_ABSENT;
+	bool present = true;
+	bool sure =
+		record != NULL &&
+		(!field->only_if || obs_record_has_field(layout, record, field, &present) == OBS_OK) &&
+		(!present || obs_record_offset(record, field, &offset) == OBS_OK);
+	bool found = sure && offset != OBS_ABSENT && offset <= record->length;
+
+	anchor->absent[position] = sure && offset == OBS_ABSENT;
+	anchor->addresses[position] = found ? record->data + (offset - field->offset) : NULL;
+	anchor->room[position] = found ? record->length - (offset - field->offset) : -1;
+	if (found && obs_field_can_move(field) && !field->parent_rule &&
+		!obs_selection_is_faulty(selection, position))
+		obs_record_doubt_shift(layout, record);
+}
+
+/*
+ * How far the field lies from where it is in the row before, if that can be told without locating
+ * it; else -1. That is so for siblings under one parent, and for elements of one size in one array.
+ */
+static inline int
+step_from_previous(const ObsSelection *selection, const ObsField *field, int position)
+{
+	const uint8 *index = selection->indexes + position;
+
+	if (field->parent_rule)
+	{
+		const ObsRecord *const *parents = selection->batch->parents + field->parent_rule->index;
+		int nrules = list_length(selection->layout->parent_rules);
+
+		return parents[index[0] * nrules] == parents[index[-1] * nrules] ? 0 : -1;
+	}
+	if (index[0] != index[-1] || field->only_if)
+		return -1;
+	if (field->ndims == 0)
+		return 0;
+
+	const int *element = selection->elements[position];
+	const int *previous = selection->elements[position - 1];
+	int last = field->ndims - 1;
+
+	for (int d = 0; d < last; d++)
+		if (element[d] != previous[d])
+			return -1;
+	return element[last] == previous[last] || field->within->children == NIL
+			   ? (element[last] - previous[last]) * field->within->stride
+			   : -1;
+}
+
+static void
+place_anchor(ObsSelection *selection, ObsAnchor *anchor)
+{
 	MemoryContext caller = MemoryContextSwitchTo(selection->batch_context);
 
 	anchor->least_room = PG_INT32_MAX;
 	for (int i = 0; i < selection->count; i++)
 	{
-		const ObsRecord *record = obs_selection_record(selection, i);
-		int offset = OBS_ABSENT;
-		bool present = true;
-		bool sure =
-			(!field->only_if || obs_record_has_field(layout, record, field, &present) == OBS_OK) &&
-			(!present || obs_record_offset(record, field, &offset) == OBS_OK);
-		bool found = sure && offset != OBS_ABSENT && offset <= record->length;
+		int step = i > 0 ? step_from_previous(selection, anchor->field, i) : -1;
 
-		anchor->absent[i] = sure && offset == OBS_ABSENT;
-		anchor->addresses[i] = found ? record->data + (offset - field->offset) : NULL;
-		anchor->room[i] = found ? record->length - (offset - field->offset) : -1;
+		if (step >= 0 && step <= anchor->room[i - 1])
+		{
+			anchor->absent[i] = false;
+			anchor->addresses[i] = anchor->addresses[i - 1] + step;
+			anchor->room[i] = anchor->room[i - 1] - step;
+		}
+		else
+			locate_row(selection, anchor, i);
 		anchor->least_room = Min(anchor->least_room, anchor->room[i]);
-		if (found && obs_field_can_move(field) && !obs_selection_is_faulty(selection, i))
-			obs_record_doubt_shift(layout, record);
 	}
 	anchor->version = selection->version;
 	MemoryContextSwitchTo(caller);

@@ -32,7 +32,10 @@ typedef struct ObsSelection
 	uint8 indexes[OBS_BATCH_RECORDS];
 	const uint8 *records[OBS_BATCH_RECORDS];
 
+	int (*elements)[MAXDIM]; /* under rows_of, else NULL */
+
 	/* By index */
+	int records_selected;
 	const ObsRecordBatch *batch;
 	bool all_plain;
 	bool any_faulty;
@@ -45,9 +48,10 @@ typedef struct ObsSelection
 	MemoryContext batch_context; /* for the placements of this batch's records */
 	bool is_prepared[OBS_BATCH_RECORDS];
 	ObsRecord *prepared;
-	struct ObsAnchor **anchors; /* for each field of the layout, once it has been asked for */
-	uint64 version;				/* changes whenever the positions do */
-	const uint8 *zeros;			/* stands in for a record that lacks a field */
+	struct ObsUnfolding *unfolding; /* under rows_of */
+	struct ObsAnchor **anchors;		/* for each field of the layout, once it has been asked for */
+	uint64 version;					/* changes whenever the positions do */
+	const uint8 *zeros;				/* stands in for a record that lacks a field */
 	const uint8 *substitutes[OBS_BATCH_RECORDS];
 } ObsSelection;
 
@@ -58,6 +62,9 @@ extern ObsSelection *obs_selection_create(const ObsLayout *layout, bool need_ima
 
 /* Selects the rows of the table in a batch. */
 extern void obs_selection_start(ObsSelection *selection, const ObsRecordBatch *batch);
+
+/* Under rows_of, selects the next rows of the same batch. False if there are no more. */
+extern bool obs_selection_refill(ObsSelection *selection);
 
 /* Drops the rows for which "keep" is 0; it must be 1 for the others. */
 extern void obs_selection_keep(ObsSelection *selection, uint8 keep[OBS_BATCH_RECORDS]);

@@ -33,13 +33,14 @@ static bool
 receive_row(TupleTableSlot *slot, DestReceiver *receiver)
 {
 	Unload *unload = (Unload *) receiver;
-	int length = unload->format.framing.record_length;
+	int length;
 
 	slot_getallattrs(slot);
 	MemoryContextReset(unload->per_row);
 
 	MemoryContext caller = MemoryContextSwitchTo(unload->per_row);
-	const uint8 *record = obs_encoder_record(unload->encoder, slot->tts_values, slot->tts_isnull);
+	const uint8 *record =
+		obs_encoder_record(unload->encoder, slot->tts_values, slot->tts_isnull, &length);
 
 	if (unload->file != NULL)
 		obs_staged_record(unload->file, &unload->format, record, length);

@@ -120,7 +120,7 @@ take_option(ParseState *pstate, const CopyStmt *stmt, DefElem *option, CopyOptio
 	else if (strcmp(name, "freeze") == 0 && stmt->is_from)
 		options->for_core = lappend(options->for_core, option);
 	else if (obs_is_table_option(name) && strcmp(name, "filename") != 0 &&
-			 strcmp(name, "writable") != 0)
+			 strcmp(name, "writable") != 0 && strcmp(name, "program") != 0)
 	{
 		Node *value = (Node *) makeString(option->arg ? defGetString(option) : "true");
 
@@ -130,7 +130,7 @@ take_option(ParseState *pstate, const CopyStmt *stmt, DefElem *option, CopyOptio
 		ereport(ERROR, (errcode(ERRCODE_SYNTAX_ERROR),
 						errmsg("option \"%s\" cannot be used with FORMAT obs", name),
 						errhint("The options are LAYOUT, FREEZE when loading, and those of an "
-								"obs_fdw table other than filename and writable."),
+								"obs_fdw table other than filename, program and writable."),
 						parser_errposition(pstate, option->location)));
 }
 

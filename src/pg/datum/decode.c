@@ -292,10 +292,31 @@ decodes_as(const ObsField *field, const uint8 *bytes, ObsValueKind kind, Decoded
 }
 
 static bool
+lies_in_range(const ObsField *field, const uint8 *bytes, const ObsValue *range, Decoded *decoded)
+{
+	const ObsValue *low = range->low;
+	const ObsValue *high = range->high;
+
+	if (low->kind == OBS_VALUE_BYTES)
+		return memcmp(low->bytes, bytes, field->length) <= 0 &&
+			   memcmp(bytes, high->bytes, field->length) <= 0;
+	if (!decodes_as(field, bytes, low->kind, decoded))
+		return false;
+	if (low->kind == OBS_VALUE_DATUM)
+		return (int64) low->datum <= (int64) decoded->datum &&
+			   (int64) decoded->datum <= (int64) high->datum;
+	return decoded->number.kind == OBS_FINITE &&
+		   obs_decimal_compare(low->number, &decoded->number) <= 0 &&
+		   obs_decimal_compare(&decoded->number, high->number) <= 0;
+}
+
+static bool
 equals_value(const ObsField *field, const uint8 *bytes, const ObsValue *value, Decoded *decoded)
 {
 	if (value->kind == OBS_VALUE_BYTES)
 		return memcmp(bytes, value->bytes, field->length) == 0;
+	if (value->kind == OBS_VALUE_RANGE)
+		return lies_in_range(field, bytes, value, decoded);
 	if (value->kind == OBS_VALUE_EMPTY)
 		return length_prefix(field, bytes) == 0;
 	if (!decodes_as(field, bytes, value->kind, decoded))

@@ -207,7 +207,8 @@ recognize_file_name(ObsClause *clause, const ObsLayout *layout, Index relid, Exp
 		return false;
 	clause->kind = OBS_CLAUSE_FILE_NAME;
 	clause->field = field_of_attribute(layout, only + FirstLowInvalidHeapAttributeNumber);
-	return clause->field && clause->field->origin == OBS_FROM_FILE_NAME && is_repeatable(expr);
+	return clause->field && clause->field->origin == OBS_FROM_FILE_NAME &&
+		   !clause->field->parent_rule && layout->options.program == NULL && is_repeatable(expr);
 }
 
 static bool
@@ -241,7 +242,7 @@ obs_clause_recognize(const ObsLayout *layout, Index relid, Expr *expr)
 bool
 obs_clause_is_on_record_number(const ObsClause *clause)
 {
-	return clause->field->origin == OBS_FROM_RECORD_NUMBER &&
+	return clause->field->origin == OBS_FROM_RECORD_NUMBER && !clause->field->parent_rule &&
 		   clause->field->type.class == OBS_TYPE_INTEGER && clause->operand != NULL &&
 		   clause->strategy != OBS_NOT_EQUAL;
 }

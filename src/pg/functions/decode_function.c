@@ -78,6 +78,10 @@ fill_cache(Cache *cache, Oid type)
 
 	const ObsLayout *layout = obs_layout_open(relid, NIL);
 
+	if (layout->rows_of || layout->parent_rules != NIL)
+		ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+						errmsg("one record does not make one row of \"%s\"", layout->name),
+						errdetail("The table has rows_of or from_record.")));
 	cache->descriptor = lookup_rowtype_tupdesc_copy(type, -1);
 	cache->transaction = GetCurrentTransactionStartTimestamp();
 	cache->catalog_changes = catalog_changes;

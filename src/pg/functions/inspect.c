@@ -12,6 +12,7 @@
 #include "utils/memutils.h"
 
 #include "pg/batch/batch.h"
+#include "pg/batch/unfold.h"
 #include "pg/compat/result.h"
 #include "pg/datum/decode.h"
 #include "pg/input/scanner.h"
@@ -49,6 +50,8 @@ add_text(Row *row, const char *text)
 static void
 add_bytes(Row *row, const ObsLayout *layout, const ObsRecord *record, const ObsProblem *place)
 {
+	record = obs_record_holder(record, place->field);
+
 	bool held = place->offset >= 0 && (place->length > 0 || place->offset < record->length) &&
 				obs_problem_may_show_bytes(layout, place);
 
@@ -249,6 +252,26 @@ inspect_record(ReturnSetInfo *result, const ObsLayout *layout, const ObsRecord *
 	}
 }
 
+/* Under rows_of, the fields are shown again for each of the record's rows. */
+static void
+inspect_rows(ReturnSetInfo *result, const ObsLayout *layout, ObsRecord *record)
+{
+	ObsUnfolding unfolding = {1};
+	int element[1][MAXDIM];
+	ObsProblem problem;
+
+	if (layout->rows_of == NULL || !obs_record_check(layout, record, true, &problem))
+	{
+		inspect_record(result, layout, record);
+		return;
+	}
+	while (unfolding.current == 0 && obs_unfold_record(&unfolding, layout, record, element, 1) > 0)
+	{
+		memcpy(record->element, element[0], sizeof(record->element));
+		inspect_record(result, layout, record);
+	}
+}
+
 /* The one file that is meant; "name" is NULL if the user gave none. */
 static List *
 choose_file(const ObsLayout *layout, const char *name)
@@ -288,7 +311,7 @@ obs_inspect(PG_FUNCTION_ARGS)
 	if (batch)
 		obs_batch_record(layout, batch, (int) (number - batch->frames.first_number), &record);
 	if (batch && obs_record_selected(layout, &record))
-		inspect_record(result, layout, &record);
+		inspect_rows(result, layout, &record);
 	else
 		ereport(NOTICE, (errmsg("no record number %lld is a row of \"%s\"", (long long) number,
 								layout->name)));

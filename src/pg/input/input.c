@@ -16,10 +16,12 @@
 #include "core/detect/outfile_length.h"
 #include "core/detect/outfile_options.h"
 #include "pg/input/input.h"
+#include "pg/record/extent.h"
 #include "pg/record/locate.h"
 #include "pg/record/placement.h"
 #include "pg/record/problem.h"
 #include "pg/storage/decompress.h"
+#include "pg/storage/program.h"
 
 #define FIXED_STRETCH (1024 * 1024)
 
@@ -35,7 +37,33 @@ static const char *const frame_faults[] = {
 	[OBS_FRAME_PAST_BLOCK] = "record runs past the end of its block",
 	[OBS_FRAME_BAD_SEGMENT] = "segments of a spanned record are out of order",
 	[OBS_FRAME_TOO_LONG] = "record is longer than the limit of 1 MiB",
+	[OBS_FRAME_BAD_LENGTH] = "record does not tell a valid length",
 };
+
+/* What the layout suggests, where the bytes alone cannot show it. */
+static void
+advise_by_layout(const ObsLayout *layout, char advice[OBS_ADVICE_SIZE])
+{
+	ObsRecordFormat format = layout->framing.format;
+
+	if (format == OBS_LENGTH_FIELD)
+		obs_add_sentence(
+			advice,
+			"The value of \"%s\" plus length_adjust must be the record's whole length. "
+			"The fault may be in the record before.",
+			layout->length_column->name);
+	else if (format == OBS_COMPUTED)
+		obs_add_sentence(
+			advice,
+			"Each count must be from 0 to its occurs%s. Check record_length too: the fault "
+			"may be in the record before.",
+			layout->ends_by_fields ? ", and some only_if must hold" : "");
+	else if (!obs_layout_is_flat(layout) && !layout->options.odo_fixed &&
+			 strstr(advice, "DWs") == NULL)
+		obs_add_sentence(
+			advice, "If records are only as long as their counts say, and have no descriptors, set "
+					"record_format 'computed' instead.");
+}
 
 /* "place" is NULL for a fault of the whole file. */
 static void __attribute__((noreturn))
@@ -46,7 +74,10 @@ refuse(const ObsInput *input, const char *fault, const ObsFramePosition *place)
 	if (obs_layout_is_journal(input->layout))
 		obs_journal_advice(&input->sample, advice);
 	else
+	{
 		obs_sniff_advice(&input->sample, &input->framer.framing, advice);
+		advise_by_layout(input->layout, advice);
+	}
 	ereport(ERROR, (errcode(ERRCODE_BAD_COPY_FILE_FORMAT), errmsg("%s", fault),
 					advice[0] ? errhint("%s", advice) : 0,
 					place ? obs_errcontext_record(input->name, place->records + 1, place->offset)
@@ -129,7 +160,7 @@ check_fixed_start(ObsInput *input)
 
 	if (input->sample.total > 0 && input->sample.total % framing->record_length != 0)
 		refuse_size(input);
-	if (input->seekable)
+	if (input->seekable && obs_layout_allows_jumps(layout))
 		input->fixed_records = input->sample.total / framing->record_length;
 }
 
@@ -149,6 +180,17 @@ begin_input(const ObsLayout *layout, const char *name)
 	return input;
 }
 
+static int
+measure_record(void *argument, const uint8_t *bytes, int held)
+{
+	const ObsInput *input = argument;
+	MemoryContext caller = MemoryContextSwitchTo(input->measuring_context);
+	int length = obs_record_measure(input->layout, bytes, held);
+
+	MemoryContextSwitchTo(caller);
+	return length;
+}
+
 /* Makes the caller's memory context current again. */
 static ObsInput *
 finish_input(ObsInput *input, ObsStream stream)
@@ -166,6 +208,15 @@ finish_input(ObsInput *input, ObsStream stream)
 						errmsg("%s", frame_faults[OBS_FRAME_NO_ENVELOPE]),
 						input->name ? errcontext("file \"%s\"", obs_file_label(input->name)) : 0));
 	input->start = input->framer.position;
+	if (obs_format_is_self_measured(framing.format))
+	{
+		input->measuring_context = AllocSetContextCreate(CurrentMemoryContext, "obs_fdw measuring",
+														 ALLOCSET_DEFAULT_SIZES);
+		input->framer.measure = measure_record;
+		input->framer.measure_argument = input;
+	}
+	if (input->layout->parent_rules != NIL)
+		input->lineage = obs_lineage_create(input->layout, input->name);
 	if (framing.format == OBS_FIXED)
 		check_fixed_start(input);
 
@@ -176,12 +227,16 @@ finish_input(ObsInput *input, ObsStream stream)
 bool
 obs_input_can_seek(const ObsLayout *layout, const ObsFileName *name)
 {
-	return obs_compression_resolve(layout->options.compression, name->name) == OBS_COMPRESSION_NONE;
+	return name->program == NULL &&
+		   obs_compression_resolve(layout->options.compression, name->name) == OBS_COMPRESSION_NONE;
 }
 
 ObsInput *
 obs_input_open_file(const ObsLayout *layout, const ObsFileName *name)
 {
+	if (name->program)
+		return obs_input_open_stream(layout, obs_program_read, name->program, NULL);
+
 	ObsInput *input = begin_input(layout, name->name);
 
 	input->file = obs_file_open(name);
@@ -199,6 +254,8 @@ obs_input_open_stream(const ObsLayout *layout, ObsReadFunction read, void *strea
 bool
 obs_input_is_version(const ObsInput *input, ObsFileVersion *known)
 {
+	if (input->file == NULL)
+		return true;
 	if (known->inode == 0 && known->size == 0)
 		*known = input->file->version;
 	return memcmp(known, &input->file->version, sizeof(*known)) == 0;
@@ -210,6 +267,16 @@ obs_input_close(ObsInput *input)
 	MemoryContextDelete(input->context);
 }
 
+/* Frames the next records, and returns their parents if the table has any. */
+static const ObsRecord *const *
+frame_next(ObsInput *input, ObsFrames *frames, bool may_read)
+{
+	if (input->measuring_context)
+		MemoryContextReset(input->measuring_context);
+	check_frame(input, obs_framer_next(&input->framer, frames, may_read));
+	return input->lineage ? obs_lineage_follow(input->lineage, frames) : NULL;
+}
+
 bool
 obs_input_next(ObsInput *input, ObsRecordBatch *batch)
 {
@@ -217,7 +284,7 @@ obs_input_next(ObsInput *input, ObsRecordBatch *batch)
 	ObsFrames *frames = &batch->frames;
 
 	CHECK_FOR_INTERRUPTS();
-	check_frame(input, obs_framer_next(&input->framer, frames, true));
+	batch->parents = frame_next(input, frames, true);
 	batch->file_name = input->name;
 	if (obs_framer_met_mixed_line_ends(&input->framer) &&
 		obs_warnings_claim(layout->warnings, OBS_WARN_MIXED_LINE_ENDS))
@@ -248,6 +315,9 @@ obs_batch_record(const ObsLayout *layout, const ObsRecordBatch *batch, int index
 	if (obs_layout_is_journal(layout))
 		record->entry = batch->entries[index];
 	memset(record->element, 0, sizeof(record->element));
+	record->parents =
+		batch->parents ? batch->parents + index * list_length(layout->parent_rules) : NULL;
+	record->is_parent = record->unshifted = false;
 	record->placed = NULL;
 	if (!obs_layout_is_flat(layout))
 		obs_record_place(layout, record);
@@ -271,32 +341,55 @@ obs_input_place(const ObsInput *input, int64 number)
 void
 obs_input_seek(ObsInput *input, const ObsFramePosition *from, int64 last)
 {
+	Assert(input->lineage == NULL || from->records == 0);
+	if (input->lineage)
+		obs_lineage_restore(input->lineage, NULL);
 	obs_framer_seek(&input->framer, from,
 					input->fixed_records < 0 ? PG_INT64_MAX : place_after(input, last).offset);
 }
 
+/*
+ * Only walking the records finds a safe place to split, and their parents there. We walk what one
+ * read brings in, which then stays in the buffer to be decoded.
+ */
+static ObsFramePosition
+walk_stretch(ObsInput *input, const ObsFramePosition *from, void *parents)
+{
+	ObsFrames walked;
+
+	if (input->lineage && input->first_parents == NULL)
+		input->first_parents =
+			MemoryContextAlloc(input->context, obs_lineage_state_size(input->layout));
+	if (input->lineage)
+	{
+		obs_lineage_restore(input->lineage, from->records > 0 ? parents : NULL);
+		obs_lineage_save(input->lineage, input->first_parents);
+	}
+
+	obs_framer_seek(&input->framer, from, PG_INT64_MAX);
+	(void) frame_next(input, &walked, true);
+	while (walked.count > 0)
+		(void) frame_next(input, &walked, false);
+
+	if (input->lineage)
+	{
+		obs_lineage_save(input->lineage, parents);
+		obs_lineage_restore(input->lineage, input->first_parents);
+	}
+	return input->framer.position;
+}
+
 bool
-obs_input_take_stretch(ObsInput *input, ObsFramePosition *position, int64 last)
+obs_input_take_stretch(ObsInput *input, ObsFramePosition *position, void *parents, int64 last)
 {
 	ObsFramer *framer = &input->framer;
 	ObsFramePosition from = *position;
-	ObsFrames walked;
 
 	if (from.records < last && input->fixed_records >= 0)
 		*position = place_after(
 			input, Min(last, from.records + FIXED_STRETCH / framer->framing.record_length));
 	else if (from.records < last)
-	{
-		/*
-		 * Only walking the descriptors finds a safe place to split. We walk what one read brings
-		 * in, which then stays in the buffer to be decoded.
-		 */
-		obs_framer_seek(framer, &from, PG_INT64_MAX);
-		check_frame(input, obs_framer_next(framer, &walked, true));
-		while (walked.count > 0)
-			check_frame(input, obs_framer_next(framer, &walked, false));
-		*position = framer->position;
-	}
+		*position = walk_stretch(input, &from, parents);
 	obs_framer_seek(framer, &from, position->offset);
 	return position->offset > from.offset;
 }

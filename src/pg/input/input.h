@@ -6,6 +6,7 @@
 #define OBS_INPUT_INPUT_H
 
 #include "core/frame/framer.h"
+#include "pg/input/lineage.h"
 #include "pg/record/record.h"
 #include "pg/storage/file.h"
 #include "pg/storage/stream.h"
@@ -16,6 +17,7 @@ typedef struct ObsRecordBatch
 	ObsFrames frames;
 	const char *file_name;
 	ObsJournalEntry entries[OBS_BATCH_RECORDS]; /* of a journal */
+	const ObsRecord *const *parents;			/* as obs_lineage_follow gives them, or NULL */
 } ObsRecordBatch;
 
 typedef struct ObsInput
@@ -26,13 +28,16 @@ typedef struct ObsInput
 	ObsFile *file; /* NULL for a stream */
 	ObsStream stream;
 	bool seekable;
-	int64 fixed_records; /* how many, if it is seekable and they are fixed; else -1 */
+	int64 fixed_records; /* how many, if each can be read by itself; else -1 */
+	ObsLineage *lineage; /* NULL if the table has no from_record */
+	void *first_parents; /* its state at the start of a stretch */
+	MemoryContext measuring_context;
 	ObsFramer framer;
 	ObsFramePosition start;
 	ObsSample sample;
 } ObsInput;
 
-/* True if the file is not compressed. */
+/* True if the file is not compressed, and is no program's output. */
 extern bool obs_input_can_seek(const ObsLayout *layout, const ObsFileName *name);
 
 /* These refuse at once what the size and the first bytes show not to fit the layout. */
@@ -61,8 +66,10 @@ extern void obs_input_seek(ObsInput *input, const ObsFramePosition *from, int64 
 
 /*
  * Makes the input read only a stretch from *position that is worth handing to one process, and
- * moves *position past it. False if nothing is left up to record "last".
+ * moves *position past it. "parents" is the lineage's state at *position, and is moved with it.
+ * False if nothing is left up to record "last".
  */
-extern bool obs_input_take_stretch(ObsInput *input, ObsFramePosition *position, int64 last);
+extern bool obs_input_take_stretch(ObsInput *input, ObsFramePosition *position, void *parents,
+								   int64 last);
 
 #endif

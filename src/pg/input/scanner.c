@@ -16,6 +16,7 @@
 #include "pg/input/progress.h"
 #include "pg/input/scanner.h"
 #include "pg/record/judge.h"
+#include "pg/storage/program.h"
 
 /*
  * A scan that may be run again keeps its last file open, and with it the version that it read. The
@@ -98,6 +99,14 @@ obs_scanner_from_stream(const ObsLayout *layout, ObsReadFunction read, void *str
 List *
 obs_layout_files(const ObsLayout *layout)
 {
+	if (layout->options.program != NULL)
+	{
+		ObsFileName *output = palloc0(sizeof(ObsFileName));
+
+		output->name = layout->options.program;
+		output->program = obs_program_create(output->name, false);
+		return list_make1(output);
+	}
 	if (layout->options.filename == NULL)
 		ereport(ERROR, (errcode(ERRCODE_FDW_OPTION_NAME_NOT_FOUND),
 						errmsg("foreign table \"%s\" has no filename", layout->name),
@@ -199,7 +208,8 @@ claim_in_turn(ObsScanner *scanner, ObsShare *share)
 	}
 	if (!share->begun)
 		share->position = obs_input_place(scanner->input, scanner->first);
-	share->begun = obs_input_take_stretch(scanner->input, &share->position, scanner->last);
+	share->begun = obs_input_take_stretch(scanner->input, &share->position,
+										  (char *) share + share->parents_offset, scanner->last);
 	if (!share->begun)
 		share->file++;
 	return CLAIM_STRETCH;
@@ -367,6 +377,10 @@ obs_scanner_share(ObsScanner *scanner, ObsShare *share)
 void
 obs_scanner_close(ObsScanner *scanner)
 {
+	const ObsFileName *first = scanner->files != NIL ? linitial(scanner->files) : NULL;
+
+	if (first && first->program)
+		obs_program_close(first->program);
 	close_input(scanner);
 	end_pass(scanner);
 }

@@ -20,7 +20,7 @@ extern ObsScanner *obs_scanner_from_files(const ObsLayout *layout, List *files);
 extern ObsScanner *obs_scanner_from_stream(const ObsLayout *layout, ObsReadFunction read,
 										   void *stream, const char *name);
 
-/* The table's files as they are now. It is an error if it has no filename. */
+/* The table's files as they are now, or its program. It is an error if it has neither. */
 extern List *obs_layout_files(const ObsLayout *layout);
 
 /*

@@ -2,12 +2,14 @@
  * share.c
  *		What the processes of a parallel scan have in common: the files, and how far they have got.
  *
- * After the versions, each file has its staged size, its name, and its staged path or "".
+ * After the versions, each file has its staged size, its name, and its staged path or "". Last
+ * comes the state of the lineage, if the table has parents.
  */
 #include "postgres.h"
 
 #include "pgstat.h"
 
+#include "pg/input/lineage.h"
 #include "pg/input/share.h"
 
 void
@@ -34,7 +36,7 @@ staged_path(const ObsFileName *file)
 }
 
 Size
-obs_share_size(List *files)
+obs_share_size(const ObsLayout *layout, List *files)
 {
 	Size size = offsetof(ObsShare, versions);
 	ListCell *cell;
@@ -46,7 +48,7 @@ obs_share_size(List *files)
 		size += sizeof(ObsFileVersion) + sizeof(file->staged_size) + strlen(file->name) + 1 +
 				strlen(staged_path(file)) + 1;
 	}
-	return size;
+	return MAXALIGN(size) + obs_lineage_state_size(layout);
 }
 
 void
@@ -70,6 +72,7 @@ obs_share_init(ObsShare *share, List *files)
 		next = stpcpy(next + sizeof(file->staged_size), file->name) + 1;
 		next = stpcpy(next, staged_path(file)) + 1;
 	}
+	share->parents_offset = MAXALIGN(next - (char *) share);
 }
 
 List *

@@ -15,6 +15,7 @@
 #include "storage/spin.h"
 
 #include "core/frame/framer.h"
+#include "pg/layout/layout.h"
 #include "pg/layout/warning.h"
 #include "pg/storage/file.h"
 
@@ -41,6 +42,8 @@ typedef struct ObsShare
 	bool begun;				   /* some process has it open, and will see it to its end */
 	ObsFramePosition position; /* how far it has been handed out */
 
+	Size parents_offset; /* from the share's start to the lineage's state at that position */
+
 	int nfiles;
 	ObsFileVersion versions[FLEXIBLE_ARRAY_MEMBER]; /* all zero until read; the names follow */
 } ObsShare;
@@ -50,7 +53,7 @@ extern void obs_counts_init(ObsCounts *counts, ObsCounts *from);
 extern void obs_counts_next_pass(ObsCounts *counts);
 
 /* "files" are ObsFileNames. The leader lists them for all, with what it has written to them. */
-extern Size obs_share_size(List *files);
+extern Size obs_share_size(const ObsLayout *layout, List *files);
 extern void obs_share_init(ObsShare *share, List *files);
 extern List *obs_share_files(const ObsShare *share);
 extern void obs_share_rewind(ObsShare *share);

@@ -9,12 +9,14 @@
 #include "postgres.h"
 
 #include "access/relation.h"
+#include "access/transam.h"
 #include "catalog/pg_attribute.h"
 #include "foreign/foreign.h"
 #include "miscadmin.h"
 #include "utils/rel.h"
 
 #include "pg/layout/build.h"
+#include "pg/layout/column_list.h"
 #include "pg/layout/dropped.h"
 #include "pg/layout/layout.h"
 #include "pg/layout/privileges.h"
@@ -56,7 +58,7 @@ allow_only(const ObsField *field, const char *const *allowed, const char *what)
 static void
 choose_source(const ObsLayout *layout, ObsField *field)
 {
-	static const char *const for_source[] = {"source", NULL};
+	static const char *const for_source[] = {"source", "from_record", "across", NULL};
 	static const char *const for_header[] = {
 		"source", "match", "match_not", "null_equivalent", "ccsid", "invalid_text", NULL};
 	const char *source = field->options.source;
@@ -172,6 +174,9 @@ place_field(const ObsLayout *layout, ObsField *field, Cursor *cursor)
 		move_field(field, offset);
 		return;
 	}
+	if (offset == OBS_UNSET && (field->column < 0 || field->options.from_record))
+		obs_field_refuse(field, "A hidden field, or one with from_record, has no default offset.",
+						 "Set its option offset.");
 	if (offset == OBS_UNSET && cursor->uncertain)
 		obs_field_refuse(field, "A column before it has been dropped, so its offset is not known.",
 						 "Set its option offset.");
@@ -185,6 +190,10 @@ place_field(const ObsLayout *layout, ObsField *field, Cursor *cursor)
 		check_fits_lines(field);
 
 	move_field(field, base + offset);
+
+	/* A parent's field lies in another record, so the row's own go on from where they were. */
+	if (field->options.from_record)
+		return;
 	cursor->offset = field->end - base;
 	cursor->uncertain = false;
 }
@@ -196,60 +205,100 @@ measure_fields(ObsLayout *layout)
 	{
 		const ObsField *field = &layout->fields[i];
 
-		if (!obs_field_is_stored(field))
+		if (!obs_field_is_stored(field) || field->parent_rule)
 			continue;
-		layout->end = Max(layout->end, field->end);
+		layout->end = Max(layout->end, obs_tree_field_end(field));
 		if (field->origin == OBS_FROM_RECORD && obs_field_has_fixed_place(field))
 			layout->needed_end = Max(layout->needed_end, field->end);
 	}
 	layout->full_length = obs_tree_full_length(layout);
 }
 
-ObsLayout *
-obs_layout_build(Relation rel, List *overrides)
+static ObsField *
+add_field(ObsLayout *layout, const char *name, int column, List *options)
 {
-	TupleDesc descriptor = RelationGetDescr(rel);
-	ObsLayout *layout = palloc0(sizeof(ObsLayout));
+	ObsField *field = &layout->fields[layout->nall++];
+
+	CHECK_FOR_INTERRUPTS();
+	field->name = pstrdup(name);
+	field->column = column;
+	field->warnings = layout->warnings;
+	field->options = layout->options;
+	obs_options_apply(&field->options, options, AttributeRelationId);
+	choose_origin(layout, field);
+	return field;
+}
+
+static void
+add_columns(ObsLayout *layout, Relation rel)
+{
 	Cursor cursor = {.lost_offset = PG_INT32_MAX};
 
-	layout->relid = RelationGetRelid(rel);
-	layout->name = pstrdup(RelationGetRelationName(rel));
-	layout->warnings = obs_warnings_create();
-	layout->ncolumns = descriptor->natts;
-	layout->fields = palloc0(descriptor->natts * sizeof(ObsField));
-	obs_options_of_table(&layout->options, layout->relid, overrides);
-	obs_table_begin(layout);
-
-	for (int column = 0; column < descriptor->natts; column++)
+	for (int column = 0; column < layout->ncolumns; column++)
 	{
-		Form_pg_attribute attribute = TupleDescAttr(descriptor, column);
-		ObsField *field = &layout->fields[layout->nfields];
+		Form_pg_attribute attribute = TupleDescAttr(RelationGetDescr(rel), column);
 
-		CHECK_FOR_INTERRUPTS();
 		if (attribute->attisdropped)
 		{
 			pass_dropped_column(rel, attribute, &cursor);
 			continue;
 		}
-		layout->nfields++;
-		field->name = pstrdup(NameStr(attribute->attname));
-		field->column = column;
+
+		ObsField *field = add_field(layout, NameStr(attribute->attname), column,
+									GetForeignColumnOptions(layout->relid, attribute->attnum));
+
 		field->not_null = attribute->attnotnull;
-		field->warnings = layout->warnings;
-		field->options = layout->options;
-		obs_options_apply(&field->options,
-						  GetForeignColumnOptions(layout->relid, attribute->attnum),
-						  AttributeRelationId);
-		choose_origin(layout, field);
 		obs_field_resolve(field, layout->options.format, attribute->atttypid, attribute->atttypmod);
 		if (obs_field_is_stored(field))
 			place_field(layout, field, &cursor);
 	}
+	layout->nfields = layout->nall;
 
 	/* A field can lie after an array though its column came first. */
 	for (ObsField *field = layout->fields; field < layout->fields + layout->nfields; field++)
 		if (field->origin == OBS_FROM_RECORD && field->offset > cursor.lost_offset)
 			refuse_after_lost_array(layout, field);
+}
+
+/* An option makes no dependency, so nothing would keep a user's type there, or restore it in time.
+ */
+static void
+add_hidden_field(ObsLayout *layout, const ObsColumnDefinition *definition)
+{
+	ObsField *field = add_field(layout, definition->name, -1, definition->options);
+	Cursor cursor = {0};
+
+	if (definition->typid >= FirstNormalObjectId || !obs_field_is_stored(field))
+		obs_field_refuse(field, "A hidden field needs a syntax, and one of PostgreSQL's own types.",
+						 NULL);
+	obs_field_resolve(field, layout->options.format, definition->typid, definition->typmod);
+	place_field(layout, field, &cursor);
+}
+
+ObsLayout *
+obs_layout_build(Relation rel, List *overrides)
+{
+	ObsLayout *layout = palloc0(sizeof(ObsLayout));
+	List *hidden = NIL;
+	ListCell *cell;
+
+	layout->relid = RelationGetRelid(rel);
+	layout->name = pstrdup(RelationGetRelationName(rel));
+	layout->warnings = obs_warnings_create();
+	layout->ncolumns = RelationGetDescr(rel)->natts;
+	obs_options_of_table(&layout->options, layout->relid, overrides);
+	obs_table_begin(layout);
+
+	if (layout->options.hidden_columns)
+		hidden = obs_column_list_parse("hidden_columns", layout->options.hidden_columns);
+	if (list_length(hidden) > MaxHeapAttributeNumber)
+		obs_layout_refuse(layout,
+						  psprintf("A table has at most %d hidden fields.", MaxHeapAttributeNumber),
+						  NULL);
+	layout->fields = palloc0((layout->ncolumns + list_length(hidden)) * sizeof(ObsField));
+	add_columns(layout, rel);
+	foreach(cell, hidden)
+		add_hidden_field(layout, lfirst(cell));
 
 	obs_layout_relate(layout);
 	measure_fields(layout);

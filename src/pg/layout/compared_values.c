@@ -9,9 +9,11 @@
 #include "utils/lsyscache.h"
 
 #include "core/codec/float.h"
+#include "core/codec/text_encode.h"
 #include "pg/layout/compared_values.h"
 #include "pg/layout/literal.h"
 #include "pg/layout/option_list.h"
+#include "pg/value/charset.h"
 
 /* NULL if the text is no number. */
 static ObsDecimal *
@@ -131,6 +133,9 @@ null_value(const ObsField *field, const ObsListItem *item)
 	const char *text = item->text;
 	ObsValue value = {.kind = OBS_VALUE_BYTES, .spelling = text};
 
+	if (item->high)
+		obs_field_refuse(field, "A null_equivalent cannot be a range.", NULL);
+
 	if (item->quoted && field->syntax->family == OBS_FAMILY_TEXT &&
 		!(obs_type_is_number(&field->type) && parse_number(text)))
 	{
@@ -233,12 +238,74 @@ compared_value(const ObsField *field, const char *option, const ObsListItem *ite
 	return text_value(field, option, item->text);
 }
 
+/* COBOL orders text by its bytes, so an end of a range of text is the field filled with it. */
+static const ObsValue *
+range_end(const ObsField *field, const char *option, const ObsListItem *item)
+{
+	ObsValue *value = palloc(sizeof(ObsValue));
+
+	*value = compared_value(field, option, item);
+	if (value->kind != OBS_VALUE_TEXT)
+		return value;
+
+	uint8 *bytes = palloc0(field->length + OBS_TEXT_ENCODE_SLACK);
+	int length = (int) strlen(value->text);
+	const char *utf8 = obs_charset_from_server(field->charset, value->text, &length, false);
+
+	if (obs_syntax_prefix(field->syntax) > 0 || field->options.length_from ||
+		obs_text_encode(field->charset, utf8, length, bytes, field->length, &length) != OBS_WRITTEN)
+		obs_field_refuse(
+			field, psprintf("\"%s\" cannot be an end of a range in its %s.", value->text, option),
+			"The field must be of fixed length, and its CCSID must have the characters.");
+	if (field->syntax->extent == OBS_EXTENT_BLANK_PADDED)
+		obs_text_fill_blanks(field->charset, bytes + length, field->length - length);
+	*value = (ObsValue){.kind = OBS_VALUE_BYTES, .spelling = item->text, .bytes = bytes};
+	return value;
+}
+
+/* Without quotes around its first end, an item is a range only where it cannot be one text. */
+static bool
+split_range(const ObsField *field, const ObsListItem *item, ObsListItem *low,
+			const ObsListItem **high)
+{
+	const char *thru = item->quoted ? NULL : strstr(item->text, " THRU ");
+	bool is_text = field->syntax->family == OBS_FAMILY_TEXT &&
+				   (field->type.class == OBS_TYPE_TEXT || field->type.class == OBS_TYPE_OTHER);
+
+	*low = (ObsListItem){item->text, item->quoted};
+	*high = item->high;
+	if (thru == NULL ||
+		(is_text && pg_mbstrlen(item->text) * field->charset->unit <= field->length))
+		return *high != NULL;
+	low->text = obs_trimmed(pnstrdup(item->text, thru - item->text));
+	*high = linitial(obs_list_parse("match", thru + strlen(" THRU ")));
+	return true;
+}
+
+static ObsValue
+value_or_range(const ObsField *field, const char *option, const ObsListItem *item)
+{
+	ObsValue range = {.kind = OBS_VALUE_RANGE, .spelling = item->text};
+	const ObsListItem *high;
+	ObsListItem low;
+
+	if (!split_range(field, item, &low, &high))
+		return compared_value(field, option, item);
+	range.low = range_end(field, option, &low);
+	range.high = range_end(field, option, high);
+	if (range.low->kind != range.high->kind)
+		obs_field_refuse(
+			field, psprintf("One end of a range in its %s is bytes, and the other is not.", option),
+			NULL);
+	return range;
+}
+
 ObsValueList
 obs_resolve_values(const ObsField *field, const char *option, List *items)
 {
 	ObsValueList values = {list_length(items), palloc(list_length(items) * sizeof(ObsValue))};
 
 	for (int i = 0; i < values.count; i++)
-		values.items[i] = compared_value(field, option, list_nth(items, i));
+		values.items[i] = value_or_range(field, option, list_nth(items, i));
 	return values;
 }

@@ -25,6 +25,7 @@ typedef enum ObsOrigin
 	OBS_FROM_CONSTANT,
 	OBS_FROM_RECORD_NUMBER,
 	OBS_FROM_RECORD_OFFSET,
+	OBS_FROM_ELEMENT_NUMBER, /* under rows_of */
 	OBS_FROM_FILE_NAME,
 	OBS_FROM_RECORD_BYTES,
 	OBS_FROM_JOESD,
@@ -41,6 +42,7 @@ typedef enum ObsValueKind
 	OBS_VALUE_NUMBER, /* with decimals applied */
 	OBS_VALUE_TEXT,	  /* in the database's encoding, without padding */
 	OBS_VALUE_DATUM,  /* a date, time, timestamp or boolean of the column's type */
+	OBS_VALUE_RANGE,  /* of bytes, numbers or Datums */
 } ObsValueKind;
 
 typedef struct ObsValue
@@ -51,6 +53,8 @@ typedef struct ObsValue
 	const ObsDecimal *number;
 	const char *text;
 	Datum datum;
+	const struct ObsValue *low; /* the ends of a range, which are both in it */
+	const struct ObsValue *high;
 } ObsValue;
 
 typedef struct ObsValueList
@@ -95,6 +99,17 @@ typedef struct ObsRepeat
 	List *children; /* the ObsRepeats in each element, in order of offset */
 } ObsRepeat;
 
+/* What the fields with one from_record and across have in common: how to find their record. */
+typedef struct ObsParentRule
+{
+	int index; /* in layout->parent_rules */
+	const ObsCondition *is_parent;
+	const ObsCondition *may_lie_between; /* NULL if any record may */
+	ObsRepeat *root;					 /* of the tree of the parent's fields */
+	int end;							 /* how much of the parent its fields need */
+	const struct ObsField *witness;		 /* the column that reports a missing parent, or NULL */
+} ObsParentRule;
+
 /* One of the OCCURS that a field lies in. */
 typedef struct ObsDimension
 {
@@ -106,13 +121,15 @@ typedef struct ObsDimension
 typedef struct ObsField
 {
 	const char *name;
-	int column; /* index in the row: the attribute number less one */
+	int column; /* index in the row: the attribute number less one; -1 if the field is hidden */
 	ObsOrigin origin;
 	ObsOptions options; /* as declared, for messages and for resolving */
 
 	ObsType type; /* of the column, or of an array's elements */
 	bool not_null;
-	ObsWarnings *warnings; /* the layout's */
+	const ObsParentRule *parent_rule; /* NULL for a field of the row's own record */
+	int level;						  /* for OBS_FROM_ELEMENT_NUMBER: its dimension, from 0 */
+	ObsWarnings *warnings;			  /* the layout's */
 
 	/* After obs_field_retype: the field as it was declared. Its values must survive the change. */
 	const struct ObsField *declared;
@@ -139,7 +156,7 @@ typedef struct ObsField
 	const ObsCondition *only_if;
 
 	const ObsType *array; /* the column's type if it has occurs, else NULL */
-	int ndims;
+	int ndims; /* those of the array; or under rows_of, those of the row that the field lies in */
 	ObsDimension dims[MAXDIM]; /* outermost first */
 
 	/* Its place in the tree: the innermost node that holds it, and how many children of that move
@@ -150,6 +167,7 @@ typedef struct ObsField
 	/* The field that length_from names. In a copy made by obs_field_cut, "used" is what it says. */
 	const struct ObsField *length_from;
 	int used;
+	bool unpadded; /* an array on the same bytes and count says that only those are in the record */
 
 	int field_number;		/* of an image field: its null indicator, from 1 */
 	bool binary_in_code_b;	/* JOOBJ and JOLIB hold no text in entries of code B */
@@ -169,7 +187,8 @@ obs_field_is_stored(const ObsField *field)
 static inline bool
 obs_field_has_fixed_place(const ObsField *field)
 {
-	return field->only_if == NULL && field->repeats_before == 0 && field->dims[0].repeat == NULL;
+	return field->only_if == NULL && field->repeats_before == 0 && field->dims[0].repeat == NULL &&
+		   field->parent_rule == NULL && !field->unpadded;
 }
 
 /* True if a low count can move the field, or some of its elements, from the declared offset. */
@@ -186,7 +205,7 @@ obs_field_can_move(const ObsField *field)
 static inline bool
 obs_field_can_be_bad(const ObsField *field)
 {
-	if (obs_field_is_stored(field))
+	if (obs_field_is_stored(field) || field->parent_rule)
 		return !field->lacks_date_format;
 	return field->not_null || field->type.domain || field->type.typmod >= 0 ||
 		   (field->type.class == OBS_TYPE_INTEGER && field->type.max < PG_INT64_MAX);

@@ -27,30 +27,36 @@ obs_layout_needs_subtransactions(const ObsLayout *layout)
 	return false;
 }
 
-ObsField *
-obs_layout_find(const ObsLayout *layout, const char *name)
+static ObsField *
+find_among(const ObsLayout *layout, int count, const char *name)
 {
-	for (int i = 0; i < layout->nfields; i++)
+	for (int i = 0; i < count; i++)
 		if (strcmp(layout->fields[i].name, name) == 0)
 			return &layout->fields[i];
 	return NULL;
 }
 
+ObsField *
+obs_layout_find(const ObsLayout *layout, const char *name)
+{
+	return find_among(layout, layout->nfields, name);
+}
+
 const ObsField *
 obs_layout_find_named(const ObsLayout *layout, const ObsListItem *name)
 {
-	const ObsField *found = obs_layout_find(layout, name->text);
+	const ObsField *found = find_among(layout, layout->nall, name->text);
 
 	if (found == NULL && !name->quoted)
-		found = obs_layout_find(
-			layout, downcase_identifier(name->text, (int) strlen(name->text), false, false));
+		found = find_among(layout, layout->nall,
+						   downcase_identifier(name->text, (int) strlen(name->text), false, false));
 	return found;
 }
 
 ObsListItem
 obs_layout_single_name(const ObsLayout *layout, const char *option, const char *text)
 {
-	if (obs_layout_find(layout, text) != NULL)
+	if (find_among(layout, layout->nall, text) != NULL)
 		return (ObsListItem){unconstify(char *, text), true};
 	return *(ObsListItem *) linitial(obs_list_parse(option, text));
 }

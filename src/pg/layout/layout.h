@@ -34,11 +34,17 @@ typedef struct ObsLayout
 
 	int ncolumns; /* in the row, dropped ones included */
 	int nfields;
-	ObsField *fields; /* a field for each live column, in order */
+	int nall;
+	ObsField *fields; /* "nfields" for the live columns, in order; then those of hidden_columns */
 
 	List *matches;	/* ObsConditions that a record must meet to be a row */
 	int end;		/* where the last stored field ends */
 	int needed_end; /* where the last field that every record must hold ends */
+
+	List *parent_rules;			   /* of ObsParentRule */
+	const ObsField *rows_of;	   /* the array whose elements are the rows, or NULL */
+	const ObsField *length_column; /* for OBS_LENGTH_FIELD */
+	bool ends_by_fields; /* for OBS_COMPUTED: records end where the fields that they have do */
 
 	ObsRepeat *root;
 	int full_length; /* a record this long, less what its counts leave out, holds every field */
@@ -69,10 +75,18 @@ extern void obs_layout_refuse(const ObsLayout *layout, const char *detail, const
 /* True if passing over a bad field can take a subtransaction. */
 extern bool obs_layout_needs_subtransactions(const ObsLayout *layout);
 
-/* NULL if there is no such column. */
+/* True if record n of a file that is not compressed can be read without those before it. */
+static inline bool
+obs_layout_allows_jumps(const ObsLayout *layout)
+{
+	return layout->framing.format == OBS_FIXED && layout->parent_rules == NIL;
+}
+
+/* NULL if there is no such column. It does not find a hidden field. */
 extern ObsField *obs_layout_find(const ObsLayout *layout, const char *name);
 
-/* The field that an option names, or NULL. A name that is not in quotes may be in any case. */
+/* The field that an option names, hidden or not, or NULL. A name that is not in quotes may be in
+ * any case. */
 extern const ObsField *obs_layout_find_named(const ObsLayout *layout, const ObsListItem *name);
 
 /* The name in an option that names one column. It may be given as it is, whatever it holds. */

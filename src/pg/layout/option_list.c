@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "common/string.h"
+#include "miscadmin.h"
 
 #include "core/frame/framer.h"
 #include "pg/layout/option_list.h"
@@ -62,6 +63,7 @@ read_item(const char *next, const char *delimiter, ObsListItem *item)
 {
 	next += strspn(next, BLANKS);
 	item->quoted = *next == '"';
+	item->high = NULL;
 	if (!item->quoted)
 	{
 		size_t length = strcspn(next, delimiter);
@@ -80,6 +82,13 @@ read_item(const char *next, const char *delimiter, ObsListItem *item)
 	for (const char *from = start; from < next; from += *from == '"' ? 2 : 1)
 		item->text[length++] = *from;
 	next += 1 + strspn(next + 1, BLANKS);
+	if (*delimiter == ',' && pg_strncasecmp(next, "THRU ", strlen("THRU ")) == 0)
+	{
+		check_stack_depth();
+		item->high = palloc(sizeof(ObsListItem));
+		next = read_item(next + strlen("THRU "), delimiter, item->high);
+		return item->high->high == NULL ? next : NULL;
+	}
 	return *next == '\0' || *next == *delimiter ? next : NULL;
 }
 

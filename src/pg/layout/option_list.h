@@ -9,8 +9,9 @@
 
 typedef struct ObsListItem
 {
-	char *text;	 /* without its quotes, or else without surrounding blanks */
-	bool quoted; /* so it is data, never a keyword */
+	char *text;				  /* without its quotes, or else without surrounding blanks */
+	bool quoted;			  /* so it is data, never a keyword */
+	struct ObsListItem *high; /* if it is written as "low" THRU high */
 } ObsListItem;
 
 /* Raises the error for a bad option value. "detail" says what would be good. */

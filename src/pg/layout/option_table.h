@@ -11,10 +11,13 @@
 
 /* The file and its records */
 OPTION("filename", TABLE, const char *, filename, parse_path)
+OPTION("program", TABLE, const char *, program, parse_string)
 OPTION("format", SHARED, ObsFormat, format, parse_keyword, .keywords = {"osb|obs", "plain", "journal"})
 OPTION("record_format", SHARED, int /* ObsRecordFormat */, record_format, parse_keyword, OBS_UNSET,
-	   .keywords = {"fixed", "rdw", "bdw", "lines"})
+	   .keywords = {"fixed", "rdw", "bdw", "lines", "computed", "length_field"})
 OPTION("record_length", TABLE, int, record_length, parse_integer, OBS_UNSET, 1, MIB)
+OPTION("length_column", TABLE, const char *, length_column, parse_string)
+OPTION("length_adjust", TABLE, int, length_adjust, parse_integer, 0, -MIB, MIB)
 OPTION("rdw_byte_order", SHARED, int, rdw_little_endian, parse_keyword, .keywords = {"big", "little"})
 OPTION("rdw_includes_self", SHARED, int, rdw_includes_self, parse_boolean, true)
 OPTION("header_bytes", TABLE, int, header_bytes, parse_integer, 0, 0, PG_INT32_MAX)
@@ -32,6 +35,8 @@ OPTION("writable", TABLE, int, writable, parse_boolean)
 OPTION("odo", TABLE, int, odo_fixed, parse_keyword, .keywords = {"shift", "fixed"})
 OPTION("line_end", SHARED, ObsLineEnding, line_end, parse_keyword,
 	   .keywords = {"any", "lf", "crlf", "nl"})
+OPTION("hidden_columns", TABLE, const char *, hidden_columns, parse_string)
+OPTION("rows_of", TABLE, const char *, rows_of, parse_string)
 
 /* What the rows mean. Scans and writes never look these names up, so they may be gone. */
 OPTION("key", TABLE, const char *, key, parse_list)
@@ -87,3 +92,5 @@ OPTION("occurs", COLUMN, const char *, occurs, parse_counts)
 OPTION("stride", COLUMN, const char *, stride, parse_counts)
 OPTION("depending_on", COLUMN, const char *, depending_on, parse_string)
 OPTION("length_from", COLUMN, const char *, length_from, parse_string)
+OPTION("from_record", COLUMN, const char *, from_record, parse_condition)
+OPTION("across", COLUMN, const char *, across, parse_condition)

@@ -264,7 +264,9 @@ static const Option known_options[] = {
 
 /* A keyword's member is its index in the list, so the lists follow these enums. */
 StaticAssertDecl(OBS_FORMAT_OSB == 0 && OBS_FORMAT_PLAIN == 1 && OBS_FORMAT_JOURNAL == 2, "format");
-StaticAssertDecl(OBS_FIXED == 0 && OBS_RDW == 1 && OBS_BDW == 2 && OBS_LINES == 3, "record_format");
+StaticAssertDecl(OBS_FIXED == 0 && OBS_RDW == 1 && OBS_BDW == 2 && OBS_LINES == 3 &&
+					 OBS_COMPUTED == 4 && OBS_LENGTH_FIELD == 5,
+				 "record_format");
 StaticAssertDecl(OBS_COMPRESSION_NONE == 1 && OBS_COMPRESSION_GZIP == 2 &&
 					 OBS_COMPRESSION_ZSTD == 3,
 				 "compression");

@@ -38,6 +38,12 @@ obs_require_write_role(const char *action)
 }
 
 void
+obs_require_program_role(const char *action)
+{
+	require_role(ROLE_PG_EXECUTE_SERVER_PROGRAM, action);
+}
+
+void
 obs_require_select(Oid relid)
 {
 	AclResult result = pg_class_aclcheck(relid, GetUserId(), ACL_SELECT);

@@ -8,6 +8,7 @@
 /* "action" completes "permission denied to ...". */
 extern void obs_require_read_role(const char *action);
 extern void obs_require_write_role(const char *action);
+extern void obs_require_program_role(const char *action);
 
 /* Raises an error unless the current user has SELECT on the whole table. */
 extern void obs_require_select(Oid relid);

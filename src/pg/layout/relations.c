@@ -14,10 +14,14 @@
 /* How deep only_if may lean on another only_if: COBOL's 49 levels, and an end to any circle */
 #define MAX_NESTING 49
 
-/* The index of the stored, single field that an option of "field" names. */
+/* Each rule keeps copies of a record, also in the shared memory of a parallel scan. */
+#define MAX_PARENT_RULES 16
+
+/* The index of the stored, single field that an option of "field" names, in the record of "rule".
+ */
 static int
 find_other(const ObsLayout *layout, const ObsField *field, const char *option,
-		   const ObsListItem *name)
+		   const ObsListItem *name, const ObsParentRule *rule)
 {
 	const ObsField *other = obs_layout_find_named(layout, name);
 
@@ -26,7 +30,7 @@ find_other(const ObsLayout *layout, const ObsField *field, const char *option,
 			field,
 			psprintf("Its %s names column \"%s\", which does not exist.", option, name->text),
 			NULL);
-	if (other == field || !obs_field_is_stored(other) || other->array)
+	if (other == field || !obs_field_is_stored(other) || other->array || other->parent_rule != rule)
 		obs_field_refuse(
 			field, psprintf("Its %s must name another field of the record, and no array.", option),
 			NULL);
@@ -41,13 +45,14 @@ require_whole_number(const ObsField *field, const ObsField *counter)
 						 NULL);
 }
 
+/* True if the counter's dimensions, if it has any, are the field's outer ones. */
 static bool
-occur_alike(const ObsField *a, const ObsField *b)
+occur_alike(const ObsField *field, const ObsField *counter)
 {
-	for (int d = 0; d < a->ndims; d++)
-		if (a->dims[d].count != b->dims[d].count)
+	for (int d = 0; d < counter->ndims; d++)
+		if (d >= field->ndims || field->dims[d].count != counter->dims[d].count)
 			return false;
-	return a->ndims == b->ndims;
+	return true;
 }
 
 /* The importer writes length_from, so the loss of its column must not make the table unusable. */
@@ -62,6 +67,11 @@ resolve_length_from(const ObsLayout *layout, ObsField *field, const ObsField *de
 		obs_syntax_prefix(field->syntax) > 0)
 		obs_field_refuse(field, "Only text and bytes with no length prefix can have length_from.",
 						 NULL);
+	if (counter == NULL && field->unpadded)
+		obs_field_refuse(
+			field,
+			psprintf("Its length_from names column \"%s\", which does not exist.", name.text),
+			NULL);
 	if (counter == NULL)
 	{
 		obs_warnings_add(
@@ -73,7 +83,7 @@ resolve_length_from(const ObsLayout *layout, ObsField *field, const ObsField *de
 		return;
 	}
 	if (!obs_field_is_stored(counter) || counter->options.length_from ||
-		!occur_alike(field, counter))
+		counter->parent_rule != field->parent_rule || !occur_alike(field, counter))
 		obs_field_refuse(
 			field, "Its length_from must name another field of the record, with the same occurs.",
 			NULL);
@@ -101,7 +111,7 @@ add_match(ObsLayout *layout, const ObsField *field, const ObsField *declared, co
 {
 	if (value == NULL)
 		return;
-	if (field->array)
+	if (field->ndims > 0)
 		obs_field_refuse(field, psprintf("An array cannot have %s.", option), NULL);
 	layout->matches = lappend(
 		layout->matches, make_condition(field, declared, option, obs_list_parse(option, value)));
@@ -112,9 +122,101 @@ resolve_only_if(const ObsLayout *layout, ObsField *field, const ObsField *declar
 {
 	ObsListItem name;
 	List *items = obs_list_parse_condition("only_if", field->options.only_if, &name);
-	int other = find_other(layout, field, "only_if", &name);
+	int other = find_other(layout, field, "only_if", &name, field->parent_rule);
 
 	field->only_if = make_condition(&layout->fields[other], &declared[other], "only_if", items);
+}
+
+static bool
+same_text(const char *a, const char *b)
+{
+	return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
+/* Fields with the same from_record and across share a rule. Its conditions are resolved later. */
+static void
+join_parent_rule(ObsLayout *layout, ObsField *field)
+{
+	ObsParentRule *rule = NULL;
+
+	if (field->options.from_record == NULL)
+		obs_field_refuse(field, "The option across needs from_record.", NULL);
+	if (field->origin == OBS_FROM_ELEMENT_NUMBER)
+		obs_field_refuse(
+			field, "The number of an element is the row's own, and cannot have from_record.", NULL);
+	if (obs_layout_is_journal(layout))
+		obs_field_refuse(field, "A journal's entries have no parents.", NULL);
+	for (const ObsField *other = layout->fields; other < field; other++)
+		if (same_text(other->options.from_record, field->options.from_record) &&
+			same_text(other->options.across, field->options.across))
+			rule = unconstify(ObsParentRule *, other->parent_rule);
+	if (rule == NULL)
+	{
+		rule = palloc0(sizeof(ObsParentRule));
+		rule->index = list_length(layout->parent_rules);
+		layout->parent_rules = lappend(layout->parent_rules, rule);
+	}
+	if (list_length(layout->parent_rules) > MAX_PARENT_RULES)
+		obs_layout_refuse(
+			layout,
+			psprintf("Its columns can have at most %d different parents.", MAX_PARENT_RULES), NULL);
+
+	field->parent_rule = rule;
+	rule->end =
+		Max(rule->end, field->origin == OBS_FROM_RECORD_BYTES ? OBS_MAX_RECORD_LENGTH : field->end);
+
+	/* A source is bad for no other reason than a missing parent. */
+	if (field->column >= 0 && (rule->witness == NULL || !obs_field_is_stored(field)))
+		rule->witness = field;
+}
+
+/* Every record of the file is tested for being a parent, so the field must need no placing. */
+static const ObsCondition *
+resolve_kinship(const ObsLayout *layout, const ObsField *field, const ObsField *declared,
+				const char *option, const char *value)
+{
+	ObsListItem name;
+	List *items = obs_list_parse_condition(option, value, &name);
+	int other = find_other(layout, field, option, &name, NULL);
+	const ObsField *selector = &layout->fields[other];
+
+	if (!obs_field_has_fixed_place(selector) || selector->length_from)
+		obs_field_refuse(
+			field, psprintf("Its %s must name a field at the same place in every record.", option),
+			NULL);
+	return make_condition(selector, &declared[other], option, items);
+}
+
+static void
+resolve_parent_rule(const ObsLayout *layout, const ObsField *field, const ObsField *declared)
+{
+	ObsParentRule *rule = unconstify(ObsParentRule *, field->parent_rule);
+
+	if (rule->is_parent != NULL)
+		return;
+	rule->is_parent =
+		resolve_kinship(layout, field, declared, "from_record", field->options.from_record);
+	if (field->options.across)
+		rule->may_lie_between =
+			resolve_kinship(layout, field, declared, "across", field->options.across);
+}
+
+static const ObsField *
+find_rows_of(const ObsLayout *layout)
+{
+	ObsListItem name = obs_layout_single_name(layout, "rows_of", layout->options.rows_of);
+	const ObsField *array = obs_layout_find_named(layout, &name);
+
+	if (obs_layout_is_journal(layout))
+		obs_layout_refuse(layout, "A journal has a row for each entry, so it cannot have rows_of.",
+						  NULL);
+	if (array == NULL || array->column >= 0 || array->array == NULL || array->parent_rule)
+		obs_layout_refuse(
+			layout,
+			psprintf("Its rows_of names \"%s\", which is no array among its hidden_columns.",
+					 name.text),
+			NULL);
+	return array;
 }
 
 /* Follows only_if and length_from, which must both be read before a field can be. */
@@ -136,23 +238,35 @@ check_nesting(const ObsField *field, const ObsField *next, int *steps)
 void
 obs_layout_relate(ObsLayout *layout)
 {
-	ObsField *declared = palloc(layout->nfields * sizeof(ObsField));
+	ObsField *declared = palloc(layout->nall * sizeof(ObsField));
+	ObsField *end = layout->fields + layout->nall;
 
-	for (int i = 0; i < layout->nfields; i++)
-	{
-		ObsField *field = &layout->fields[i];
-
-		add_match(layout, field, &declared[i], "match", field->options.match);
-		add_match(layout, field, &declared[i], "match_not", field->options.match_not);
+	for (ObsField *field = layout->fields; field < end; field++)
+		if (field->options.from_record || field->options.across)
+			join_parent_rule(layout, field);
+	for (ObsField *field = layout->fields; field < end; field++)
 		if (field->options.only_if)
 			resolve_only_if(layout, field, declared);
-		if (field->options.length_from)
-			resolve_length_from(layout, field, declared);
-	}
+
+	if (layout->options.rows_of)
+		layout->rows_of = find_rows_of(layout);
 	obs_tree_build(layout, declared);
 
-	memcpy(declared, layout->fields, layout->nfields * sizeof(ObsField));
-	for (int i = 0; i < layout->nfields; i++)
+	for (ObsField *field = layout->fields; field < end; field++)
+		if (field->options.length_from)
+			resolve_length_from(layout, field, declared);
+	for (ObsField *field = layout->fields; field < end; field++)
+	{
+		const ObsField *copy = &declared[field - layout->fields];
+
+		add_match(layout, field, copy, "match", field->options.match);
+		add_match(layout, field, copy, "match_not", field->options.match_not);
+		if (field->parent_rule)
+			resolve_parent_rule(layout, field, declared);
+	}
+
+	memcpy(declared, layout->fields, layout->nall * sizeof(ObsField));
+	for (int i = 0; i < layout->nall; i++)
 	{
 		int steps = 0;
 

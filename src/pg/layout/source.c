@@ -11,6 +11,9 @@
 #include "pg/layout/source.h"
 #include "pg/value/charset.h"
 
+/* The sources element_1 to element_6 begin so. */
+#define ELEMENT "element_"
+
 static const struct
 {
 	const char *name;
@@ -75,6 +78,13 @@ obs_source_find(ObsField *field, const char *source)
 			field->origin = sources[i].origin;
 			return true;
 		}
+	if (strncmp(name, ELEMENT, strlen(ELEMENT)) == 0 && strlen(name) == strlen(ELEMENT) + 1 &&
+		field->options.rows_of)
+	{
+		field->origin = OBS_FROM_ELEMENT_NUMBER;
+		field->level = name[strlen(ELEMENT)] - '1';
+		return field->level >= 0 && field->level < MAXDIM;
+	}
 	if (type == 0 || !obs_journal_header_find(type, name, &header))
 		return false;
 	declare_header_field(field, &header);
@@ -119,6 +129,7 @@ obs_source_bind(ObsField *field)
 			return bind_header_field(field);
 		case OBS_FROM_RECORD_NUMBER:
 		case OBS_FROM_RECORD_OFFSET:
+		case OBS_FROM_ELEMENT_NUMBER:
 			return obs_type_is_number(type) || type->class == OBS_TYPE_TEXT;
 		case OBS_FROM_RECORD_BYTES:
 		case OBS_FROM_JOESD:

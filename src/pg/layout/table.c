@@ -116,6 +116,11 @@ obs_table_begin(ObsLayout *layout)
 	framing->line_ending = options->line_end;
 	framing->utf8 = options->ccsid == CCSID_UTF8;
 
+	if (framing->format != OBS_LENGTH_FIELD && obs_option_given(options, "length_column") &&
+		!obs_option_given(options, "record_format"))
+		obs_layout_refuse(layout,
+						  "The option length_column is for records that hold their own length.",
+						  "Set the option record_format to 'length_field'.");
 	if (obs_layout_is_journal(layout))
 		begin_journal(layout);
 	else
@@ -159,12 +164,15 @@ default_record_length(const ObsLayout *layout, bool dropped)
 	const char *doubt = NULL;
 
 	if (layout->framing.format != OBS_FIXED)
-		return layout->end > 0 ? layout->end : OBS_MAX_RECORD_LENGTH;
+		return layout->end > 0 ? Max(layout->end, layout->framing.measure_length)
+							   : OBS_MAX_RECORD_LENGTH;
 
 	if (layout->end == 0)
 		doubt = "No column is a field, so the length of a record is not known.";
 	else if (layout->matches != NIL)
 		doubt = "With match, the records that are left out may be longer than these fields.";
+	else if (layout->rows_of || layout->parent_rules != NIL)
+		doubt = "With rows_of or from_record, the columns need not reach to the end of the record.";
 	else if (dropped)
 		doubt = "A column has been dropped, and its field may have been the last of the record.";
 	if (doubt)
@@ -172,11 +180,81 @@ default_record_length(const ObsLayout *layout, bool dropped)
 	return layout->end;
 }
 
+static void
+resolve_length_column(ObsLayout *layout)
+{
+	if (layout->options.length_column == NULL)
+		obs_layout_refuse(
+			layout, "With record_format 'length_field', it needs the option length_column.", NULL);
+
+	ObsListItem name =
+		obs_layout_single_name(layout, "length_column", layout->options.length_column);
+	const ObsField *field = obs_layout_find_named(layout, &name);
+
+	if (field == NULL)
+		obs_layout_refuse(
+			layout, psprintf("Its length_column names \"%s\", which does not exist.", name.text),
+			NULL);
+	if (field->origin != OBS_FROM_RECORD || field->ndims > 0 || !obs_field_has_fixed_place(field) ||
+		field->length_from || !obs_type_is_number(&field->type) || field->decimals > 0)
+		obs_layout_refuse(layout,
+						  psprintf("Its length_column, \"%s\", must be a whole number at the same "
+								   "place in every record.",
+								   name.text),
+						  NULL);
+
+	/* A copy, since COPY may give the column another type. */
+	layout->length_column = memcpy(palloc(sizeof(ObsField)), field, sizeof(ObsField));
+	layout->framing.measure_length = field->end;
+}
+
+/* A length that is only a byte out would shift every later record, so nothing is left to a guess.
+ */
+static void
+resolve_computed(ObsLayout *layout, bool dropped)
+{
+	const char *doubt = NULL;
+	int end = 0;
+
+	if (layout->options.odo_fixed)
+		obs_layout_refuse(layout, "With odo 'fixed', counts do not make a record shorter.",
+						  "Use record_format 'fixed', or odo 'shift'.");
+	for (const ObsField *field = layout->fields; field < layout->fields + layout->nall; field++)
+		if (obs_field_is_stored(field) && !field->parent_rule)
+		{
+			layout->ends_by_fields |= field->only_if != NULL;
+			end = Max(end, obs_tree_field_end(field));
+		}
+	layout->ends_by_fields &= layout->options.record_length == OBS_UNSET;
+	layout->framing.measure_length = Max(end, 1);
+	if (layout->options.record_length != OBS_UNSET)
+		return;
+
+	if (end == 0)
+		doubt = "No column is a field, so the length of a record is not known.";
+	else if (layout->matches != NIL && !layout->ends_by_fields)
+		doubt = "With match, the records that are left out may have other lengths.";
+	else if (dropped && layout->nall == layout->nfields)
+		doubt = "A column has been dropped, and its field may have been the last of the record.";
+	else if (obs_tree_ends_in_doubt(layout))
+		doubt = "The elements of its last array have filler, which may come before their fields or "
+				"after.";
+	if (doubt)
+		obs_layout_refuse(
+			layout, doubt,
+			"Set the option record_length to the length of a record with every array full.");
+	layout->options.record_length =
+		Min(obs_layout_is_flat(layout) || ((ObsRepeat *) llast(layout->root->children))->end < end
+				? end
+				: obs_tree_end(layout),
+			OBS_MAX_RECORD_LENGTH);
+}
+
 void
 obs_table_finish(ObsLayout *layout, bool dropped)
 {
-	int length = layout->options.record_length;
-	double records = INSTANCES_IN_BATCH / Max(obs_tree_most_instances(layout->root), 1);
+
+	double records = INSTANCES_IN_BATCH / Max(obs_tree_most_instances(layout), 1);
 
 	layout->framing.batch_limit = (int) Max(Min(records, OBS_BATCH_RECORDS), 1);
 
@@ -185,8 +263,20 @@ obs_table_finish(ObsLayout *layout, bool dropped)
 		finish_journal(layout);
 		return;
 	}
+	if (layout->framing.format == OBS_LENGTH_FIELD)
+		resolve_length_column(layout);
+	if (layout->framing.format == OBS_COMPUTED)
+		resolve_computed(layout, dropped);
+
+	int length = layout->options.record_length;
+
 	if (length == OBS_UNSET)
 		length = default_record_length(layout, dropped);
+	if (layout->framing.format == OBS_COMPUTED && length < layout->framing.measure_length)
+		obs_layout_refuse(layout,
+						  psprintf("The fields end at byte %d, but record_length is %d.",
+								   layout->framing.measure_length, length),
+						  NULL);
 	if (length < layout->needed_end && !layout->short_records_null)
 		obs_layout_refuse(layout,
 						  psprintf("The fields end at byte %d, but record_length is %d.",

@@ -27,6 +27,12 @@ end_within(const ObsField *field, int depth)
 	return end;
 }
 
+int
+obs_tree_field_end(const ObsField *field)
+{
+	return end_within(field, 0);
+}
+
 /* A count is a single field, or an array whose elements go with the outer elements of "field". */
 static void
 check_counter(const ObsLayout *layout, const ObsField *field, int depth, const ObsField *counter)
@@ -36,7 +42,8 @@ check_counter(const ObsLayout *layout, const ObsField *field, int depth, const O
 	for (int d = 0; lies_outside && d < counter->ndims; d++)
 		lies_outside = counter->dims[d].count == field->dims[d].count &&
 					   counter->dims[d].stride == field->dims[d].stride;
-	if (counter == field || !obs_field_is_stored(counter) || !lies_outside)
+	if (counter == field || !obs_field_is_stored(counter) || !lies_outside ||
+		counter->parent_rule != field->parent_rule)
 		obs_field_refuse(
 			field,
 			depth == 0 ? "Its depending_on must name another field of the record, and no array."
@@ -56,15 +63,23 @@ static int
 find_counters(const ObsLayout *layout, const ObsField *field, const ObsField *declared,
 			  const ObsField *counters[MAXDIM])
 {
-	ObsListItem whole = obs_layout_single_name(layout, "depending_on", field->options.depending_on);
-	List *names = list_make1(&whole);
+	const char *text = field->options.depending_on;
+	ObsListItem whole = {unconstify(char *, text), true};
+	List *names = text == NULL							  ? NIL
+				  : obs_layout_find_named(layout, &whole) ? list_make1(&whole)
+														  : obs_list_parse("depending_on", text);
 	int depth = 0;
+
+	if (list_length(names) > field->ndims)
+		obs_field_refuse(field, "Its depending_on has more items than its occurs.", NULL);
 
 	for (int d = 0; d < list_length(names); d++)
 	{
 		const ObsListItem *name = list_nth(names, d);
 		const ObsField *counter = obs_layout_find_named(layout, name);
 
+		if (*name->text == '\0')
+			continue;
 		if (counter == NULL)
 			obs_field_refuse(
 				field,
@@ -74,7 +89,7 @@ find_counters(const ObsLayout *layout, const ObsField *field, const ObsField *de
 		counters[d] = &declared[counter - layout->fields];
 		depth = d + 1;
 	}
-	return depth;
+	return field == layout->rows_of ? field->ndims : depth;
 }
 
 /* The child of "parent" that this dimension of the field belongs to, or NULL. */
@@ -137,7 +152,7 @@ add_dependent_array(ObsLayout *layout, ObsField *field, const ObsField *declared
 {
 	const ObsField *counters[MAXDIM] = {NULL};
 	int depth = find_counters(layout, field, declared, counters);
-	ObsRepeat *parent = layout->root;
+	ObsRepeat *parent = unconstify(ObsRepeat *, field->within);
 
 	for (int d = 0; d < depth; d++)
 	{
@@ -160,6 +175,60 @@ join_fixed_repeats(ObsField *field)
 }
 
 static void
+join_rows(const ObsLayout *layout, ObsField *field)
+{
+	const ObsField *array = layout->rows_of;
+
+	if (field->origin == OBS_FROM_ELEMENT_NUMBER && field->level >= array->ndims)
+		obs_field_refuse(field, "The array that rows_of names has no such dimension.", NULL);
+	if (!obs_field_is_stored(field) || field->parent_rule)
+		return;
+	if (field->array && field->column >= 0)
+		obs_field_refuse(field, "A table with rows_of can have no array columns.", NULL);
+
+	/* A hidden field of another type of record can share the bytes of an element. */
+	if (field->array || (field->column < 0 && (field->only_if || field->options.match)))
+		return;
+	for (int d = 0; d < array->ndims; d++)
+	{
+		const ObsRepeat *repeat = array->dims[d].repeat;
+
+		if (field->offset < repeat->start || field->offset >= repeat->start + repeat->stride)
+			break;
+		if (field->end > repeat->start + repeat->stride)
+			obs_field_refuse(
+				field, "It begins in an element of the rows' array, and ends after it.", NULL);
+		field->dims[field->ndims++] = array->dims[d];
+		field->within = repeat;
+	}
+}
+
+/* COBOL's PIC X OCCURS DEPENDING ON, read as one text, is declared together with that array. */
+static void
+find_unpadded(ObsField *field)
+{
+	ListCell *cell;
+
+	foreach(cell, field->options.length_from ? field->within->children : NIL)
+	{
+		const ObsRepeat *repeat = lfirst(cell);
+
+		field->unpadded |= repeat->start == field->offset && repeat->counter &&
+						   repeat->stride == obs_field_length_unit(field) &&
+						   repeat->max_count * repeat->stride == field->length;
+	}
+}
+
+static ObsRepeat *
+new_root(void)
+{
+	ObsRepeat *root = palloc(sizeof(ObsRepeat));
+
+	*root = (ObsRepeat){.max_count = 1, .depth = -1};
+	return root;
+}
+
+static void
 count_repeats_before(ObsField *field)
 {
 	List *children = field->within->children;
@@ -178,16 +247,17 @@ compare_offsets(const ListCell *a, const ListCell *b)
 void
 obs_tree_build(ObsLayout *layout, const ObsField *declared)
 {
-	ObsField *end = layout->fields + layout->nfields;
+	ObsField *end = layout->fields + layout->nall;
 	List *dependent = NIL;
 	ListCell *cell;
 
-	layout->root = palloc(sizeof(ObsRepeat));
-	*layout->root = (ObsRepeat){.max_count = 1, .depth = -1};
+	layout->root = new_root();
+	foreach(cell, layout->parent_rules)
+		((ObsParentRule *) lfirst(cell))->root = new_root();
 	for (ObsField *field = layout->fields; field < end; field++)
 	{
-		field->within = layout->root;
-		if (field->options.depending_on)
+		field->within = field->parent_rule ? field->parent_rule->root : layout->root;
+		if (field->options.depending_on || field == layout->rows_of)
 			dependent = lappend(dependent, field);
 	}
 
@@ -196,9 +266,14 @@ obs_tree_build(ObsLayout *layout, const ObsField *declared)
 		add_dependent_array(layout, lfirst(cell), declared);
 	for (ObsField *field = layout->fields; field < end; field++)
 		join_fixed_repeats(field);
+	for (ObsField *field = layout->fields; field < end && layout->rows_of; field++)
+		join_rows(layout, field);
 	for (ObsField *field = layout->fields; field < end && !layout->options.odo_fixed; field++)
 		if (obs_field_is_stored(field))
+		{
 			count_repeats_before(field);
+			find_unpadded(field);
+		}
 }
 
 /*
@@ -212,11 +287,13 @@ check_branch(const ObsLayout *layout, const ObsField *field)
 	bool shared = false;
 	bool followed = false;
 
-	for (const ObsField *other = layout->fields; other < layout->fields + layout->nfields; other++)
+	for (const ObsField *other = layout->fields; other < layout->fields + layout->nall; other++)
 	{
 		bool is_member = other->dims[0].repeat == repeat;
 		const ObsRepeat *own = other->dims[0].repeat;
 
+		if (other->parent_rule != field->parent_rule)
+			continue;
 		if (is_member && !other->only_if)
 			return;
 		shared |= !is_member && other->only_if && other->offset < repeat->end &&
@@ -224,7 +301,7 @@ check_branch(const ObsLayout *layout, const ObsField *field)
 		followed |= !layout->options.odo_fixed &&
 					(own ? own->index : other->repeats_before) > repeat->index;
 	}
-	if (shared && followed && !(field->within->counter && field->within->counter->only_if))
+	if (shared && followed && repeat->counter && !repeat->counter->only_if)
 		obs_field_refuse(field,
 						 "Another branch shares its bytes, so later fields have no certain place.",
 						 "Give its count the same only_if. If later fields do not move, set the "
@@ -234,42 +311,90 @@ check_branch(const ObsLayout *layout, const ObsField *field)
 void
 obs_tree_check_branches(const ObsLayout *layout)
 {
-	for (const ObsField *field = layout->fields; field < layout->fields + layout->nfields; field++)
+	for (const ObsField *field = layout->fields; field < layout->fields + layout->nall; field++)
 		if (field->options.depending_on && field->only_if && field->dims[0].repeat)
 			check_branch(layout, field);
+}
+
+static int
+repeat_end(const ObsRepeat *repeat)
+{
+	return repeat->start + repeat->max_count * repeat->stride;
+}
+
+int
+obs_tree_end(const ObsLayout *layout)
+{
+	int end = 0;
+	ListCell *cell;
+
+	foreach(cell, layout->root->children)
+		end = Max(end, repeat_end(lfirst(cell)));
+	return end;
+}
+
+bool
+obs_tree_ends_in_doubt(const ObsLayout *layout)
+{
+	ListCell *cell;
+
+	foreach(cell, layout->root->children)
+	{
+		const ObsRepeat *repeat = lfirst(cell);
+		bool certain = repeat->end == repeat_end(repeat);
+
+		/* A hidden array is declared at the true start, and a later field makes the end irrelevant.
+		 */
+		for (const ObsField *field = layout->fields; field < layout->fields + layout->nall; field++)
+			certain |= field->dims[0].repeat == repeat
+						   ? field->column < 0
+						   : obs_field_is_stored(field) && !field->parent_rule && !field->only_if &&
+								 field->offset >= repeat->end;
+		if (!certain)
+			return true;
+	}
+	return false;
 }
 
 int
 obs_tree_full_length(const ObsLayout *layout)
 {
-	int length = layout->end;
 	ListCell *cell;
-
-	/* A count that is low leaves out whole elements, with the filler after their last field. */
-	foreach(cell, layout->root->children)
-	{
-		const ObsRepeat *repeat = lfirst(cell);
-
-		length = Max(length, repeat->start + repeat->max_count * repeat->stride);
-	}
 
 	/* A field that shares an array's bytes does not move, so no count may be taken off for it. */
 	for (const ObsField *field = layout->fields; field < layout->fields + layout->nfields; field++)
 		foreach(cell, layout->root->children)
-			if (obs_field_is_stored(field) && field->dims[0].repeat != lfirst(cell) &&
-				field->end > ((ObsRepeat *) lfirst(cell))->start &&
-				field->offset < ((ObsRepeat *) lfirst(cell))->end)
+		{
+			const ObsRepeat *repeat = lfirst(cell);
+
+			if (obs_field_is_stored(field) && !field->parent_rule && !field->unpadded &&
+				field->dims[0].repeat != repeat && field->end > repeat->start &&
+				field->offset < repeat->end)
 				return PG_INT32_MAX;
-	return length;
+		}
+
+	/* A count that is low leaves out whole elements, with the filler after their last field. */
+	return Max(layout->end, obs_tree_end(layout));
 }
 
-double
-obs_tree_most_instances(const ObsRepeat *repeat)
+static double
+instances_within(const ObsRepeat *repeat)
 {
 	double each = 0;
 	ListCell *cell;
 
 	foreach(cell, repeat->children)
-		each += 1 + obs_tree_most_instances(lfirst(cell));
+		each += 1 + instances_within(lfirst(cell));
 	return each * repeat->max_count;
+}
+
+double
+obs_tree_most_instances(const ObsLayout *layout)
+{
+	double instances = instances_within(layout->root);
+	ListCell *cell;
+
+	foreach(cell, layout->parent_rules)
+		instances += instances_within(((ObsParentRule *) lfirst(cell))->root);
+	return instances;
 }

@@ -1,111 +1,50 @@
 /*
  * encoder.c
  *		Rows as the records of a layout.
+ *
+ * Most layouts have single fields at fixed places, and each value is written straight into one
+ * record that is used again for every row. Those with arrays or counts go through encode_counted.c.
+ * Either way, the rules that concern the whole record are then tested by the reader's own code.
  */
 #include "postgres.h"
 
 #include "catalog/pg_type.h"
+#include "utils/lsyscache.h"
 
 #include "core/codec/ccsid.h"
-#include "pg/datum/decode.h"
-#include "pg/datum/encode_field.h"
+#include "core/codec/text_encode.h"
+#include "pg/record/encode_counted.h"
 #include "pg/record/encoder.h"
-#include "pg/record/encoder_problem.h"
 #include "pg/record/judge.h"
 #include "pg/record/locate.h"
+#include "pg/record/writable.h"
+#include "pg/storage/decompress.h"
 #include "pg/value/charset.h"
 #include "pg/value/inspect_datum.h"
 
-typedef struct Column
-{
-	int place;					  /* in the row; -1 for a length that the row leaves to us */
-	struct Column *length_column; /* the one that length_from names */
-	bool is_length;				  /* of another column */
-	int measured;				  /* for such a one: the length in this row, or NO_LENGTH */
-	uint8 *bytes;				  /* in the record; NULL for a constant */
-	int length;
-	ObsFieldEncoder encoder; /* for a constant, only "declared" and "source" are set */
-} Column;
-
-#define NO_LENGTH (-1)
-
-struct ObsEncoder
-{
-	const ObsLayout *layout;
-	const ObsCharset *charset; /* whose blanks fill the gaps */
-	int nstored;
-	int ncolumns; /* the stored ones, then the constants */
-	Column *columns;
-	bool has_lengths; /* some column has length_from */
-	bool has_rules;	  /* that concern the record as a whole */
-
-	uint8 *record;
-	int length;
-	int64 rows;
-	const Datum *values;
-	const bool *isnull;
-};
-
+/* Filler after the last field is written where a reader will expect it. */
 static int
-record_length(const ObsLayout *layout)
+longest_record(const ObsLayout *layout)
 {
-	return layout->framing.format == OBS_FIXED ? layout->framing.record_length : layout->end;
-}
+	bool has_filler = layout->framing.format == OBS_FIXED ||
+					  layout->framing.format == OBS_COMPUTED || !obs_layout_is_flat(layout);
 
-static int
-compare_offsets(const ListCell *a, const ListCell *b)
-{
-	return ((const ObsField *) lfirst(a))->offset - ((const ObsField *) lfirst(b))->offset;
-}
-
-/* A sentence that says why the layout is read-only, or NULL. */
-static const char *
-why_read_only(const ObsLayout *layout)
-{
-	List *stored = NIL;
-
-	if (obs_layout_is_journal(layout))
-		return "Journals are read-only.";
-	if (layout->framing.header_bytes != 0 || layout->framing.trailer_bytes != 0)
-		return "Files with header_bytes or trailer_bytes are read-only.";
-	if (record_length(layout) > obs_frame_writer_limit(&layout->framing))
-		return psprintf("A little-endian RDW allows records of at most %d bytes here.",
-						obs_frame_writer_limit(&layout->framing));
-
-	for (ObsField *field = layout->fields; field < layout->fields + layout->nfields; field++)
-	{
-		if (field->array != NULL)
-			return psprintf("Column \"%s\" is an array, and arrays are read-only.", field->name);
-		if (obs_field_is_stored(field))
-			stored = lappend(stored, field);
-	}
-	if (stored == NIL)
-		return "It has no column with a syntax.";
-
-	list_sort(stored, compare_offsets);
-	for (int i = 1; i < list_length(stored); i++)
-	{
-		const ObsField *before = list_nth(stored, i - 1);
-		const ObsField *field = list_nth(stored, i);
-
-		if (field->offset < before->end)
-			return psprintf("Columns \"%s\" and \"%s\" overlap, and such fields are read-only.",
-							before->name, field->name);
-	}
-	return NULL;
+	return has_filler ? layout->framing.record_length
+					  : Max(layout->end, layout->framing.measure_length);
 }
 
 void
 obs_layout_output_format(const ObsLayout *layout, const char *name, ObsOutputFormat *format)
 {
-	const char *why = why_read_only(layout);
+	const char *why = obs_layout_why_read_only(layout, longest_record(layout));
 
 	if (why != NULL)
 		ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
 						errmsg("cannot write by the layout of \"%s\"", layout->name),
 						errdetail_internal("%s", why)));
+
 	*format = (ObsOutputFormat){.framing = layout->framing};
-	format->framing.record_length = record_length(layout);
+	format->framing.record_length = longest_record(layout);
 	format->compression = obs_compression_resolve(layout->options.compression, name);
 }
 
@@ -129,57 +68,102 @@ find_place(TupleDesc row, const char *name)
 	return found;
 }
 
-static bool
-is_length_of_another(const ObsLayout *layout, const ObsField *field)
+/* An array's elements are encoded as a single field would be. */
+static void
+init_field_encoder(const ObsEncoder *encoder, ObsWrittenField *written, Oid typid, int32 typmod)
 {
-	for (const ObsField *other = layout->fields; other < layout->fields + layout->nfields; other++)
-		if (other->length_from && other->length_from->column == field->column)
-			return true;
-	return false;
+	const ObsField *field = written->field;
+
+	if (field->array)
+	{
+		ObsField *element = memcpy(palloc(sizeof(ObsField)), field, sizeof(ObsField));
+
+		if (written->place >= 0 &&
+			!OidIsValid(typid = get_element_type(getBaseTypeAndTypmod(typid, &typmod))))
+			obs_field_refuse(
+				field, "The field has occurs, and the column that supplies it is no array.", NULL);
+		element->array = NULL;
+		element->options.occurs = NULL;
+		element->not_null = false;
+		field = element;
+	}
+	obs_field_encoder_init(&written->encoder, field, encoder->layout->options.format, typid,
+						   typmod);
 }
 
-static void
+static ObsWrittenField *
 add_stored(ObsEncoder *encoder, const ObsField *field, TupleDesc row)
 {
-	Column *column = &encoder->columns[encoder->ncolumns++];
+	ObsWrittenField *written = &encoder->fields[encoder->nstored++];
 
-	column->place = find_place(row, field->name);
-	column->bytes = encoder->record + field->offset;
-	column->length = field->length;
-	column->is_length = is_length_of_another(encoder->layout, field);
-	encoder->has_lengths |= column->is_length;
+	written->field = field;
+	written->place = field->column >= 0 ? find_place(row, field->name) : -1;
+	encoder->has_counts |= field->array != NULL;
 	encoder->has_rules |= field->only_if != NULL;
-	if (column->place < 0 && column->is_length)
+	if (written->place < 0)
 	{
-		obs_field_encoder_init(&column->encoder, field, encoder->layout->options.format, INT4OID,
-							   -1);
-		return;
+		init_field_encoder(encoder, written, field->type.base, field->type.typmod);
+		return written;
 	}
-	if (column->place < 0)
-		ereport(ERROR, (errcode(ERRCODE_UNDEFINED_COLUMN),
-						errmsg("no column supplies field \"%s\" of layout \"%s\"", field->name,
-							   encoder->layout->name),
-						errhint("Columns are matched by name. A query can rename one with AS.")));
 
-	Form_pg_attribute attribute = TupleDescAttr(row, column->place);
+	Form_pg_attribute attribute = TupleDescAttr(row, written->place);
 
 	if (attribute->attgenerated && attribute->attgenerated != ATTRIBUTE_GENERATED_STORED)
 		obs_field_refuse(field, "A virtual generated column has no value to write.",
 						 "Make it STORED.");
-	obs_field_encoder_init(&column->encoder, field, encoder->layout->options.format,
-						   attribute->atttypid, attribute->atttypmod);
+	init_field_encoder(encoder, written, attribute->atttypid, attribute->atttypmod);
+	return written;
 }
 
-static void
-link_length_columns(ObsEncoder *encoder)
+/* A hidden count is written through the column that has its bytes, or by itself if none has. */
+static ObsWrittenField *
+find_counter(ObsEncoder *encoder, const ObsField *counter, TupleDesc row, bool exact)
 {
-	Column *end = encoder->columns + encoder->nstored;
+	ObsWrittenField *written = encoder->fields;
 
-	for (Column *column = encoder->columns; column < end; column++)
-		for (Column *other = encoder->columns; column->encoder.declared->length_from && other < end;
-			 other++)
-			if (other->encoder.declared->column == column->encoder.declared->length_from->column)
-				column->length_column = other;
+	while (written < encoder->fields + encoder->nstored &&
+		   written->field->offset != counter->offset)
+		written++;
+	if (written == encoder->fields + encoder->nstored)
+		written = add_stored(encoder, counter, row);
+	if (written->field->length != counter->length || written->field->ndims != counter->ndims ||
+		!obs_type_is_number(&written->encoder.source))
+		obs_field_refuse(written->field, "It counts something, so it must be supplied as a number.",
+						 NULL);
+
+	obs_encode_prepare_counter(written);
+	written->exact |= exact;
+	encoder->has_counts = true;
+	return written;
+}
+
+/* The list of fields grows as hidden counts are found, and those can have counts of their own. */
+static void
+link_counters(ObsEncoder *encoder, TupleDesc row)
+{
+	if (encoder->layout->length_column)
+		(void) find_counter(encoder, encoder->layout->length_column, row, true);
+	for (ObsWrittenField *written = encoder->fields; written < encoder->fields + encoder->nstored;
+		 written++)
+	{
+		const ObsField *field = written->field;
+
+		if (field->length_from)
+			written->length_field = find_counter(encoder, field->length_from, row, true);
+		for (int d = 0; d < field->ndims && field->dims[d].repeat; d++)
+			if (field->dims[d].repeat->counter)
+				written->counters[d] =
+					find_counter(encoder, field->dims[d].repeat->counter, row, false);
+	}
+
+	for (ObsWrittenField *written = encoder->fields; written < encoder->fields + encoder->nstored;
+		 written++)
+		if (written->place < 0 && written->needed == NULL)
+			ereport(ERROR,
+					(errcode(ERRCODE_UNDEFINED_COLUMN),
+					 errmsg("no column supplies field \"%s\" of layout \"%s\"",
+							written->field->name, encoder->layout->name),
+					 errhint("Columns are matched by name. A query can rename one with AS.")));
 }
 
 static void
@@ -190,290 +174,175 @@ add_constant(ObsEncoder *encoder, const ObsField *field, TupleDesc row)
 	if (place < 0)
 		return;
 
-	Column *column = &encoder->columns[encoder->ncolumns++];
+	ObsWrittenField *written = &encoder->fields[encoder->nfields++];
 
-	column->place = place;
-	column->encoder.declared = field;
-	obs_type_init(&column->encoder.source, TupleDescAttr(row, place)->atttypid,
+	written->place = place;
+	written->field = written->encoder.declared = field;
+	obs_type_init(&written->encoder.source, TupleDescAttr(row, place)->atttypid,
 				  TupleDescAttr(row, place)->atttypmod);
 	encoder->has_rules = true;
+}
+
+static uint8 *
+new_record(const ObsEncoder *encoder)
+{
+	uint8 *record =
+		(uint8 *) palloc0(encoder->full_length + 2 * OBS_RECORD_MARGIN) + OBS_RECORD_MARGIN;
+
+	obs_text_fill_blanks(encoder->charset, record, encoder->full_length);
+	return record;
 }
 
 ObsEncoder *
 obs_encoder_create(const ObsLayout *layout, TupleDesc row)
 {
 	ObsEncoder *encoder = palloc0(sizeof(ObsEncoder));
+	const ObsField *end = layout->fields + layout->nfields;
 
+	obs_warnings_give(layout->warnings);
 	encoder->layout = layout;
 	encoder->charset = obs_charset_get(layout->options.ccsid, layout->options.little_endian, false);
-	encoder->columns = palloc0(layout->nfields * sizeof(Column));
+	encoder->fields = palloc0(layout->nall * sizeof(ObsWrittenField));
 	encoder->has_rules = layout->matches != NIL || layout->framing.format == OBS_LINES;
-	encoder->length = record_length(layout);
-	encoder->record =
-		(uint8 *) palloc0(encoder->length + 2 * OBS_RECORD_MARGIN) + OBS_RECORD_MARGIN;
-	obs_text_fill_blanks(encoder->charset, encoder->record, encoder->length);
+	encoder->has_counts = layout->framing.format == OBS_COMPUTED;
+	encoder->full_length = Max(longest_record(layout), layout->end);
+	encoder->declared = new_record(encoder);
 
-	for (int i = 0; i < layout->nfields; i++)
-		if (obs_field_is_stored(&layout->fields[i]))
-			add_stored(encoder, &layout->fields[i], row);
-	encoder->nstored = encoder->ncolumns;
-	link_length_columns(encoder);
-	obs_warnings_give(layout->warnings);
-	for (int i = 0; i < layout->nfields; i++)
-		if (layout->fields[i].origin == OBS_FROM_CONSTANT)
-			add_constant(encoder, &layout->fields[i], row);
+	for (const ObsField *field = layout->fields; field < end; field++)
+		if (obs_field_is_stored(field))
+			(void) add_stored(encoder, field, row);
+	link_counters(encoder, row);
+	if (encoder->has_counts)
+		encoder->closed = new_record(encoder);
+
+	encoder->nfields = encoder->nstored;
+	for (const ObsField *field = layout->fields; field < end; field++)
+		if (field->origin == OBS_FROM_CONSTANT)
+			add_constant(encoder, field, row);
 	return encoder;
 }
 
-static bool
-is_null(const ObsEncoder *encoder, const Column *column)
-{
-	return column->place < 0 || encoder->isnull[column->place];
-}
-
-static void
-refuse(const ObsEncoder *encoder, const Column *column, ObsRefusal refusal)
-{
-	ObsRefused refused = {.refusal = refusal,
-						  .field = column->encoder.declared,
-						  .row = encoder->rows,
-						  .type = &column->encoder.source,
-						  .datum =
-							  is_null(encoder, column) ? (Datum) 0 : encoder->values[column->place],
-						  .isnull = is_null(encoder, column)};
-
-	obs_refusal_report(encoder->layout, &refused);
-}
-
-/* Refuses the value of the field that has this byte of the record. */
+/* Refuses the value of the field that has this byte of the record, as far as offsets tell. */
 static void
 refuse_at(const ObsEncoder *encoder, int offset, ObsRefusal refusal)
 {
-	const Column *found = encoder->columns;
+	const ObsWrittenField *found = encoder->fields;
 
 	for (int i = 0; i < encoder->nstored; i++)
-		if (encoder->columns[i].encoder.declared->offset <= offset &&
-			encoder->columns[i].encoder.declared->end > offset)
-			found = &encoder->columns[i];
-	refuse(encoder, found, refusal);
-}
-
-static ObsRefusal
-encode_null(const ObsEncoder *encoder, const Column *column)
-{
-	const ObsField *field = column->encoder.declared;
-
-	if (field->not_null ||
-		(field->type.domain != NULL && obs_type_check(&field->type, 0, true) != OBS_OK))
-		return OBS_REFUSE_NOT_NULL;
-	if (column->encoder.null_bytes != NULL)
-		memcpy(column->bytes, column->encoder.null_bytes, column->length);
-	else if (field->only_if != NULL)
-		obs_text_fill_blanks(encoder->charset, column->bytes, column->length);
-	else
-		return OBS_REFUSE_NO_NULL;
-	return OBS_WRITTEN;
-}
-
-/* The record so far, for the rules that a reader would apply to it. */
-static ObsRecord
-written_record(const ObsEncoder *encoder)
-{
-	return (ObsRecord){encoder->record, encoder->length};
-}
-
-static bool
-is_present(const ObsEncoder *encoder, const ObsField *field)
-{
-	ObsRecord record = written_record(encoder);
-	bool present = false;
-
-	return obs_record_has_field(encoder->layout, &record, field, &present) == OBS_OK && present;
+		if (encoder->fields[i].field->offset <= offset && encoder->fields[i].field->end > offset)
+			found = &encoder->fields[i];
+	obs_encoding_refuse(encoder, found, refusal);
 }
 
 /* Whether a field is there is only known once the field that it depends on has been written. */
 static void
-apply_only_if(const ObsEncoder *encoder, const Column *column)
+apply_only_if(const ObsEncoder *encoder, const ObsWrittenField *written, const ObsRecord *record)
 {
-	bool isnull = is_null(encoder, column) && !(column->is_length && column->measured != NO_LENGTH);
+	bool isnull = written->place < 0 || encoder->isnull[written->place];
+	bool present = false;
 
-	if (is_present(encoder, column->encoder.declared))
+	if (obs_record_has_field(encoder->layout, record, written->field, &present) == OBS_OK &&
+		present)
 	{
-		if (isnull && column->encoder.null_bytes == NULL)
-			refuse(encoder, column, OBS_REFUSE_NO_NULL);
+		if (isnull && written->encoder.null_bytes == NULL && !written->needed &&
+			!written->length_field)
+			obs_encoding_refuse(encoder, written, OBS_REFUSE_NO_NULL);
 	}
 	else if (isnull)
-		obs_text_fill_blanks(encoder->charset, column->bytes, column->length);
+		obs_text_fill_blanks(encoder->charset, encoder->declared + written->field->offset,
+							 written->field->length);
 	else
-		refuse(encoder, column, OBS_REFUSE_ABSENT);
+		obs_encoding_refuse(encoder, written, OBS_REFUSE_ABSENT);
 }
 
 static void
-apply_rules(const ObsEncoder *encoder)
+apply_rules(const ObsEncoder *encoder, const ObsRecord *record)
 {
-	const ObsLayout *layout = encoder->layout;
 	ListCell *cell;
 
-	for (int i = 0; i < encoder->ncolumns; i++)
+	for (int i = 0; i < encoder->nfields; i++)
 	{
-		const Column *column = &encoder->columns[i];
-		const ObsField *field = column->encoder.declared;
+		const ObsWrittenField *written = &encoder->fields[i];
+		const ObsField *field = written->field;
 
-		if (field->only_if != NULL)
-			apply_only_if(encoder, column);
-		else if (i >= encoder->nstored && !encoder->isnull[column->place] &&
-				 !obs_values_equal(&column->encoder.source, encoder->values[column->place],
+		if (field->only_if != NULL && field->array == NULL)
+			apply_only_if(encoder, written, record);
+		else if (i >= encoder->nstored && !encoder->isnull[written->place] &&
+				 !obs_values_equal(&written->encoder.source, encoder->values[written->place],
 								   &field->type, field->constant))
-			refuse(encoder, column, OBS_REFUSE_CONSTANT);
+			obs_encoding_refuse(encoder, written, OBS_REFUSE_CONSTANT);
 	}
-
-	foreach(cell, layout->matches)
+	foreach(cell, encoder->layout->matches)
 	{
 		const ObsCondition *match = lfirst(cell);
 
-		ObsRecord record = written_record(encoder);
-
-		if (!obs_record_matches(layout, &record, match))
+		if (!obs_record_matches(encoder->layout, record, match))
 			refuse_at(encoder, match->field->offset, OBS_REFUSE_MATCH);
 	}
+}
 
-	if (layout->framing.format == OBS_LINES)
+static inline void
+write_single_fields(const ObsEncoder *encoder, const Datum *values, const bool *isnull)
+{
+	const ObsWrittenField *end = encoder->fields + encoder->nstored;
+
+	for (const ObsWrittenField *written = encoder->fields; written < end; written++)
 	{
-		int offset = obs_find_line_break(&layout->framing, encoder->record, encoder->length);
+		uint8 *bytes = encoder->declared + written->field->offset;
+		ObsRefusal refusal = isnull[written->place]
+								 ? obs_encode_null(encoder, written, bytes)
+								 : obs_encode_value(written, values[written->place], bytes);
 
-		if (offset >= 0)
-			refuse_at(encoder, offset, OBS_REFUSE_LINE_END);
+		if (unlikely(refusal != OBS_WRITTEN))
+			obs_encoding_refuse(encoder, written, refusal);
 	}
 }
 
-static inline bool
-took_shortcut(const Column *column, Datum datum)
+static pg_noinline const uint8 *
+write_by_rules(ObsEncoder *encoder, int *length)
 {
-	const ObsFieldEncoder *field = &column->encoder;
-	const uint8 *null_bytes = field->null_bytes;
+	ObsRecord record = {encoder->declared, encoder->full_length, .unshifted = true};
+	const ObsFraming *framing = &encoder->layout->framing;
 
-	return field->shortcut != NULL && field->shortcut(field, datum, column->bytes) &&
-		   (null_bytes == NULL || null_bytes[0] != column->bytes[0] ||
-			memcmp(null_bytes, column->bytes, column->length) != 0);
-}
-
-static ObsRefusal
-encode_counted(const ObsEncoder *encoder, const Column *column)
-{
-	int *measured = &column->length_column->measured;
-	int count = 0;
-	ObsRefusal refusal = obs_field_encode_counted(&column->encoder, encoder->values[column->place],
-												  column->bytes, &count);
-
-	/* Two fields may share a count. */
-	if (refusal == OBS_WRITTEN && *measured != NO_LENGTH && *measured != count)
-		refuse(encoder, column->length_column, OBS_REFUSE_WRONG_LENGTH);
-	*measured = count;
-	return refusal;
-}
-
-/* A length that is NULL is filled in, and any other is checked. */
-static ObsRefusal
-encode_length(const ObsEncoder *encoder, const Column *column)
-{
-	ObsType integer;
-	Datum length = Int32GetDatum(Max(column->measured, 0));
-	const ObsType *source = &column->encoder.source;
-
-	obs_type_init(&integer, INT4OID, -1);
-	if (is_null(encoder, column))
-	{
-		if (column->measured == NO_LENGTH && encode_null(encoder, column) == OBS_WRITTEN)
-			return OBS_WRITTEN;
-		if (obs_value_convert_number(&integer, source, false, &length) != OBS_WRITTEN)
-			return OBS_REFUSE_RANGE;
-	}
-	else if (column->measured == NO_LENGTH ||
-			 obs_values_equal(&integer, length, source, encoder->values[column->place]))
-		length = encoder->values[column->place];
+	if (encoder->has_counts)
+		obs_encode_counted(encoder, &record);
 	else
-		return OBS_REFUSE_WRONG_LENGTH;
-	return obs_field_encode(&column->encoder, length, column->bytes);
-}
+		write_single_fields(encoder, encoder->values, encoder->isnull);
+	apply_rules(encoder, &record);
 
-/* A NULL length makes its field NULL, so that field needs no null-equivalent of its own. */
-static bool
-is_null_by_length(const ObsEncoder *encoder, const Column *column)
-{
-	const Column *length = column->length_column;
+	const uint8 *bytes =
+		encoder->has_counts ? obs_encode_close_gaps(encoder, &record, length) : encoder->declared;
+	int line_break =
+		framing->format == OBS_LINES ? obs_find_line_break(framing, bytes, *length) : -1;
 
-	return length != NULL && is_null(encoder, length) && length->encoder.null_bytes != NULL &&
-		   !column->encoder.declared->not_null;
-}
-
-static void
-encode_with_lengths(ObsEncoder *encoder)
-{
-	Column *end = encoder->columns + encoder->nstored;
-
-	for (Column *column = encoder->columns; column < end; column++)
-		column->measured = NO_LENGTH;
-	for (int pass = 0; pass < 2; pass++)
-		for (Column *column = encoder->columns; column < end; column++)
-		{
-			ObsRefusal refusal = OBS_WRITTEN;
-
-			if (column->is_length != (pass == 1))
-				continue;
-			if (column->is_length)
-				refusal = encode_length(encoder, column);
-			else if (is_null(encoder, column) && is_null_by_length(encoder, column))
-				obs_text_fill_blanks(encoder->charset, column->bytes, column->length);
-			else if (is_null(encoder, column))
-				refusal = encode_null(encoder, column);
-			else if (column->length_column)
-				refusal = encode_counted(encoder, column);
-			else
-				refusal = obs_field_encode(&column->encoder, encoder->values[column->place],
-										   column->bytes);
-			if (refusal != OBS_WRITTEN)
-				refuse(encoder, column, refusal);
-		}
+	if (line_break >= 0)
+		refuse_at(encoder, line_break, OBS_REFUSE_LINE_END);
+	return bytes;
 }
 
 const uint8 *
-obs_encoder_record(ObsEncoder *encoder, const Datum *values, const bool *isnull)
+obs_encoder_record(ObsEncoder *encoder, const Datum *values, const bool *isnull, int *length)
 {
-	const Column *end = encoder->columns + encoder->nstored;
-
 	encoder->rows++;
 	encoder->values = values;
 	encoder->isnull = isnull;
-	if (encoder->has_lengths)
-		encode_with_lengths(encoder);
-	for (const Column *column = encoder->columns; !encoder->has_lengths && column < end; column++)
-	{
-		ObsRefusal refusal;
-
-		if (isnull[column->place])
-			refusal = encode_null(encoder, column);
-		else if (took_shortcut(column, values[column->place]))
-			continue;
-		else
-			refusal = obs_field_encode(&column->encoder, values[column->place], column->bytes);
-		if (refusal != OBS_WRITTEN)
-			refuse(encoder, column, refusal);
-	}
-	if (encoder->has_rules)
-		apply_rules(encoder);
-	return encoder->record;
+	*length = encoder->full_length;
+	if (encoder->has_rules || encoder->has_counts)
+		return write_by_rules(encoder, length);
+	write_single_fields(encoder, values, isnull);
+	return encoder->declared;
 }
 
 bool
 obs_encoder_filled_in(const ObsEncoder *encoder)
 {
-	if (encoder->nstored < encoder->layout->nfields || encoder->has_lengths)
+	if (encoder->nstored < encoder->layout->nfields || encoder->has_counts)
 		return true;
-	for (const Column *column = encoder->columns; column < encoder->columns + encoder->nstored;
-		 column++)
-		if (!is_null(encoder, column) &&
-			(obs_is_osb_null_string(column->encoder.field, encoder->values[column->place]) ||
-			 obs_ccsid_is_japanese(column->encoder.field->charset->ccsid)))
+	for (const ObsWrittenField *written = encoder->fields;
+		 written < encoder->fields + encoder->nstored; written++)
+		if (!encoder->isnull[written->place] &&
+			(obs_is_osb_null_string(written->encoder.field, encoder->values[written->place]) ||
+			 obs_ccsid_is_japanese(written->field->charset->ccsid)))
 			return true;
 	return false;
 }

@@ -68,6 +68,14 @@ static const struct
 		{ERRCODE_STRING_DATA_LENGTH_MISMATCH,
 		 "value differs from the length of the field that it counts",
 		 "Supply NULL or leave the column out, and the length is filled in."},
+	[OBS_REFUSE_WRONG_SHAPE] = {ERRCODE_ARRAY_SUBSCRIPT_ERROR,
+								"array does not have the shape of the field",
+								"It needs a dimension for each item of occurs, numbered from 1. "
+								"One with no depending_on must be full."},
+	[OBS_REFUSE_WRONG_COUNT] = {ERRCODE_ARRAY_SUBSCRIPT_ERROR,
+								"value does not agree with the counts of its record",
+								"A count must be the length of its arrays. Supply NULL or leave "
+								"the column out, and it is filled in."},
 	[OBS_REFUSE_LINE_END] = {ERRCODE_DATA_EXCEPTION, "value holds a line end or a byte order mark",
 							 "A file with record_format 'lines' cannot hold it."},
 };

@@ -16,6 +16,9 @@ static ObsStatus
 find_matched(const ObsLayout *layout, const ObsRecord *record, const ObsField *field,
 			 ObsFieldBytes *found)
 {
+	if ((record = obs_record_holder(record, field)) == NULL)
+		return OBS_NO_PARENT;
+
 	ObsStatus status = obs_record_find(layout, record, field, found);
 
 	if (field->origin == OBS_FROM_IMAGE &&
@@ -64,7 +67,8 @@ holds_fields(const ObsLayout *layout, const ObsRecord *record)
 	{
 		ObsPlace place;
 
-		if (obs_field_is_stored(field) && field->end > record->length &&
+		if (obs_field_is_stored(field) && !field->parent_rule && !field->unpadded &&
+			field->end > record->length &&
 			obs_record_locate(layout, record, field, &place) == OBS_OK &&
 			place.offset != OBS_ABSENT && place.size > 0 &&
 			place.offset + place.size > record->length)
@@ -85,6 +89,18 @@ length_status(const ObsLayout *layout, const ObsRecord *record)
 	if (framing->format == OBS_FIXED && record->length < framing->record_length)
 		return OBS_RECORD_SHORT;
 	return holds_fields(layout, record) ? OBS_OK : OBS_RECORD_SHORT;
+}
+
+/* Without its counts, it is not known how many rows a record stands for. */
+static ObsStatus
+rows_status(const ObsLayout *layout, const ObsRecord *record)
+{
+	ObsPlace place;
+
+	if (!layout->rows_of->only_if && !layout->options.odo_fixed &&
+		obs_record_shift(layout, record) != OBS_UNKNOWN)
+		return OBS_OK;
+	return obs_record_locate(layout, record, layout->rows_of, &place);
 }
 
 bool
@@ -108,5 +124,7 @@ obs_record_check(const ObsLayout *layout, const ObsRecord *record, bool need_ima
 		problem->status = length_status(layout, record);
 	else if (need_image)
 		problem->status = obs_image_status(layout, &record->entry);
+	if (problem->status == OBS_OK && layout->rows_of)
+		problem->status = rows_status(layout, record);
 	return problem->status == OBS_OK;
 }

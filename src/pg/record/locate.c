@@ -153,8 +153,23 @@ obs_record_offset(const ObsRecord *record, const ObsField *field, int *offset)
 		declared += record->element[d] * field->dims[d].stride;
 	if (shift == OBS_UNKNOWN || shift > declared)
 		return OBS_BAD_COUNT;
-	*offset = declared - shift;
+	*offset = record->unshifted ? declared : declared - shift;
 	return OBS_OK;
+}
+
+int
+obs_record_dimension(const ObsRecord *record, const ObsField *field, int d)
+{
+	const ObsRepeat *repeat = field->dims[d].repeat;
+	const ObsPlaced *placed;
+	int shift;
+
+	if (descend(record, field, d, &placed, &shift) == OBS_UNKNOWN)
+		return OBS_UNKNOWN;
+	if (repeat == NULL)
+		return field->dims[d].count;
+	return placed[repeat->index].shift_before == OBS_UNKNOWN ? OBS_UNKNOWN
+															 : placed[repeat->index].count;
 }
 
 /* Widens place->shape for dimension "d" and the later ones, within the element that the record
@@ -162,16 +177,8 @@ obs_record_offset(const ObsRecord *record, const ObsField *field, int *offset)
 static ObsStatus
 measure_shape(ObsRecord *record, const ObsField *field, int d, ObsPlace *place)
 {
-	const ObsRepeat *repeat = field->dims[d].repeat;
-	const ObsPlaced *placed;
-	int count = field->dims[d].count;
-	int shift;
+	int count = obs_record_dimension(record, field, d);
 
-	if (descend(record, field, d, &placed, &shift) == OBS_UNKNOWN)
-		return OBS_BAD_COUNT;
-	if (repeat != NULL)
-		count = placed[repeat->index].shift_before == OBS_UNKNOWN ? OBS_UNKNOWN
-																  : placed[repeat->index].count;
 	if (count == OBS_UNKNOWN)
 		return OBS_BAD_COUNT;
 	place->shape[d] = Max(place->shape[d], count);
@@ -215,11 +222,8 @@ find_element(ObsRecord *record, const ObsField *field, const ObsPlace *place, in
 static ObsStatus
 locate_array(ObsRecord record, const ObsField *field, ObsPlace *place)
 {
-	const ObsPlaced *placed;
-	int shift;
 	int last;
 
-	(void) descend(&record, field, 0, &placed, &shift);
 	for (int d = 0; d < field->ndims; d++)
 		place->shape[d] = OBS_NO_COUNT;
 
@@ -231,7 +235,8 @@ locate_array(ObsRecord record, const ObsField *field, ObsPlace *place)
 		place->nelements *= place->shape[d] = Max(place->shape[d], 0);
 	if (place->nelements == 0)
 	{
-		place->offset = Max(field->offset - placed[field->dims[0].repeat->index].shift_before, 0);
+		place->offset =
+			Max(field->offset - record.placed[field->dims[0].repeat->index].shift_before, 0);
 		return OBS_OK;
 	}
 
@@ -310,6 +315,29 @@ cut_to_length(const ObsLayout *layout, const ObsRecord *record, int offset, ObsF
 	return OBS_OK;
 }
 
+/* The bytes after such a field's length are another field's, so it is always read from a copy. */
+static ObsStatus
+copy_unpadded(const ObsLayout *layout, const ObsRecord *record, int offset, ObsFieldBytes *found)
+{
+	const ObsField *field = found->field;
+	int unit = obs_field_length_unit(field);
+	bool absent;
+	int count = obs_record_count(layout, record, field->length_from, field->length / unit, &absent);
+
+	if (count < 0)
+		return count == OBS_UNKNOWN ? OBS_BAD_LENGTH_FROM : OBS_OK;
+	if (offset + count * unit > record->length)
+		return OBS_FIELD_CUT;
+
+	uint8 *padded = palloc(field->length);
+
+	/* The copy is padded so that it equals a filling such as blanks only if the used bytes do. */
+	memset(padded, count > 0 ? record->data[offset] : 0x01, field->length);
+	found->bytes = memcpy(padded, record->data + offset, count * unit);
+	found->field = obs_field_cut(field, count * unit, &found->cut);
+	return OBS_OK;
+}
+
 ObsStatus
 obs_record_bytes(const ObsLayout *layout, const ObsRecord *record, const ObsField *field,
 				 int offset, bool lenient, ObsFieldBytes *found)
@@ -320,6 +348,8 @@ obs_record_bytes(const ObsLayout *layout, const ObsRecord *record, const ObsFiel
 	found->bytes = NULL;
 	if (offset == OBS_ABSENT)
 		return OBS_OK;
+	if (field->unpadded)
+		return copy_unpadded(layout, record, offset, found);
 	if (field->origin == OBS_FROM_IMAGE &&
 		offset + field->length > layout->geometry.esd_offset + record->entry.data_kept)
 		return OBS_PAST_IMAGE;
@@ -347,8 +377,8 @@ obs_record_find(const ObsLayout *layout, const ObsRecord *record, const ObsField
 	found->bytes = NULL;
 
 	/* This is the usual case, and it comes up for every record of a file with several types. */
-	if (field->origin == OBS_FROM_RECORD && field->ndims == 0 && obs_field_has_fixed_place(field) &&
-		field->end <= record->length && !field->length_from)
+	if (field->origin == OBS_FROM_RECORD && field->ndims == 0 && !field->only_if &&
+		field->repeats_before == 0 && field->end <= record->length && !field->length_from)
 	{
 		found->bytes = record->data + field->offset;
 		return OBS_OK;
@@ -362,7 +392,7 @@ obs_record_find(const ObsLayout *layout, const ObsRecord *record, const ObsField
 		return status;
 
 	/* A text field past the end reads as blanks here, so that a trimmed line matches "blanks". */
-	if (offset >= record->length && field->origin == OBS_FROM_RECORD &&
+	if (offset >= record->length && field->origin == OBS_FROM_RECORD && !field->unpadded &&
 		field->syntax->extent == OBS_EXTENT_BLANK_PADDED)
 		return pad_cut_text(field, record->data, 0, &found->bytes);
 	return obs_record_bytes(layout, record, field, offset, true, found);

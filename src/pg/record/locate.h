@@ -45,7 +45,12 @@ extern ObsStatus obs_record_has_field(const ObsLayout *layout, const ObsRecord *
  */
 extern ObsStatus obs_record_offset(const ObsRecord *record, const ObsField *field, int *offset);
 
-/* Both of those for a whole field. An array with no elements has the offset that they would have.
+/* How many elements dimension "d" has within the element that the record names, or OBS_UNKNOWN or
+ * OBS_NO_COUNT. */
+extern int obs_record_dimension(const ObsRecord *record, const ObsField *field, int d);
+
+/* Presence and offset for a whole field. An array with no elements has the offset that they would
+ * have.
  */
 extern ObsStatus obs_record_locate(const ObsLayout *layout, const ObsRecord *record,
 								   const ObsField *field, ObsPlace *place);

@@ -78,12 +78,18 @@ place_children(const ObsLayout *layout, ObsRecord *record, const ObsRepeat *pare
 }
 
 void
+obs_record_place_by(const ObsLayout *layout, const ObsRepeat *root, ObsRecord *record)
+{
+	if (root->children == NIL)
+		return;
+	record->placed = new_instances(layout, list_length(root->children));
+	(void) place_children(layout, record, root, record->placed, 0);
+}
+
+void
 obs_record_place(const ObsLayout *layout, ObsRecord *record)
 {
-	if (obs_layout_is_flat(layout))
-		return;
-	record->placed = new_instances(layout, list_length(layout->root->children));
-	(void) place_children(layout, record, layout->root, record->placed, 0);
+	obs_record_place_by(layout, layout->root, record);
 }
 
 bool

@@ -17,6 +17,9 @@ extern bool obs_record_prepare(const ObsLayout *layout, ObsRecord *record);
 /* The same for a record whose "entry" has been read already, if it has one. */
 extern void obs_record_place(const ObsLayout *layout, ObsRecord *record);
 
+/* The same by another tree than the layout's own: that of a parent rule. */
+extern void obs_record_place_by(const ObsLayout *layout, const ObsRepeat *root, ObsRecord *record);
+
 /* The bytes that all the record's counts leave out, or OBS_UNKNOWN. */
 static inline int
 obs_record_shift(const ObsLayout *layout, const ObsRecord *record)

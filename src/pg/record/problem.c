@@ -82,6 +82,9 @@ static const struct
 	[OBS_FIELD_CUT] = {BAD_RECORD, "field cut by the end of the record", NULL},
 	[OBS_BAD_COUNT] = {BAD_RECORD, "no valid count for an array that is or precedes the field",
 					   "The column that depending_on names must hold from 0 to occurs."},
+	[OBS_NO_PARENT] = {BAD_RECORD, "no parent record",
+					   "No earlier record of the file is of the type that from_record names, or "
+					   "one that across does not list lies between."},
 	[OBS_BAD_SELECTOR] = {BAD_RECORD, "only_if looks at a bad field", NULL},
 	[OBS_SELECTOR_OMITTED] = {BAD_RECORD, "only_if looks at a field that the image leaves out",
 							  whole_images},
@@ -198,12 +201,14 @@ short_record_hint(const ObsLayout *layout)
 {
 	for (const ObsField *field = layout->fields; field < layout->fields + layout->nfields; field++)
 	{
-		if (!obs_field_is_stored(field) || field->end == layout->end)
+		if (!obs_field_is_stored(field) || field->end == layout->end || field->parent_rule ||
+			field->unpadded)
 			continue;
 		if (obs_syntax_prefix(field->syntax) > 0 || field->length_from)
 			return psprintf(
 				"Column \"%s\" may not be padded to its full length, and the fields after it "
-				"cannot then be found. Unload the file with padded fields.",
+				"cannot then be found. Unload the file with padded fields, or declare its text as "
+				"an array with depending_on.",
 				field->name);
 		if (field->array && (field->dims[0].repeat == NULL || layout->options.odo_fixed))
 			return psprintf(
@@ -235,7 +240,8 @@ hint(const ObsLayout *layout, const ObsRecord *record, const ObsProblem *problem
 	if (problem->status == OBS_RECORD_SHORT)
 		guess = short_record_hint(layout);
 	if (show_bytes && field && problem->length > 0 && problem->length == field->length)
-		guess = bytes_hint(field, problem->status, record->data + problem->offset);
+		guess = bytes_hint(field, problem->status,
+						   obs_record_holder(record, field)->data + problem->offset);
 	return guess ? guess : wordings[problem->status].hint;
 }
 
@@ -250,7 +256,8 @@ detail(const ObsRecord *record, const ObsProblem *problem)
 		appendStringInfo(&text, "The %s %s X'", problem->field ? "field" : "record",
 						 problem->length > SHOWN_BYTES ? "begins" : "holds");
 		for (int i = 0; i < Min(problem->length, SHOWN_BYTES); i++)
-			appendStringInfo(&text, "%02X", record->data[problem->offset + i]);
+			appendStringInfo(&text, "%02X",
+							 obs_record_holder(record, problem->field)->data[problem->offset + i]);
 		appendStringInfoString(&text, "'.");
 	}
 	if (problem->status == OBS_INPUT_REFUSED || problem->status == OBS_DOMAIN_VIOLATION)

@@ -7,6 +7,7 @@
  *	 image.c	  what a journal entry's header says about its row image
  *	 locate.c	  where a field is, if it is there at all
  *	 placement.c  the counts and shifts that locate.c needs for a layout that is not flat
+ *	 extent.c	  how long a record is, where that is for it to tell
  *	 judge.c	  whether the record is a row of the table, and whether it is sound as a whole
  *	 values.c	  the value of a column
  *	 problem.c	  the words for what is wrong
@@ -53,13 +54,30 @@ typedef struct ObsRecord
 
 	/* For a field in an array, the element that is meant, from 0 in each dimension */
 	int element[MAXDIM];
+
+	/* For each of the layout's parent rules, its record or NULL. A scan sets this; otherwise it is
+	 * NULL. */
+	const struct ObsRecord *const *parents;
+	bool is_parent; /* it is such a record, and "placed" is by that rule's tree */
+
+	/* The bytes are a writer's, and still at their declared offsets. */
+	bool unshifted;
 } ObsRecord;
+
+/* The record that holds a field: this one or its parent. NULL if there is no such parent. */
+static inline const ObsRecord *
+obs_record_holder(const ObsRecord *record, const ObsField *field)
+{
+	if (field == NULL || field->parent_rule == NULL || record->is_parent)
+		return record;
+	return record->parents ? record->parents[field->parent_rule->index] : NULL;
+}
 
 typedef struct ObsProblem
 {
 	ObsStatus status;
 	const ObsField *field; /* NULL for a fault of the whole record */
-	int offset;			   /* of the bytes at fault, in the record */
+	int offset;			   /* of the bytes at fault, in the record that holds the field */
 	int length;			   /* as far as the record has them */
 } ObsProblem;
 

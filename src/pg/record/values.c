@@ -51,8 +51,8 @@ obs_record_doubt_shift(const ObsLayout *layout, const ObsRecord *record)
 	int unshifted = record->length + shift;
 
 	/* A record may go on past its last field, with filler, if record_length says so. */
-	if (layout->framing.format == OBS_FIXED || shift <= 0 || unshifted <= layout->end ||
-		unshifted == layout->framing.record_length ||
+	if (layout->framing.format == OBS_FIXED || layout->framing.format == OBS_COMPUTED ||
+		shift <= 0 || unshifted <= layout->end || unshifted == layout->framing.record_length ||
 		!obs_warnings_claim(layout->warnings, OBS_WARN_LONGER_THAN_COUNT))
 		return;
 	ereport(
@@ -138,7 +138,7 @@ read_stored(const ObsLayout *layout, const ObsRecord *record, const ObsField *fi
 	point_at(record, place.offset, place.size, problem);
 	if (field->lacks_date_format)
 		return OBS_NO_DATE_FORMAT;
-	if (obs_field_can_move(field))
+	if (obs_field_can_move(field) && !field->parent_rule)
 		obs_record_doubt_shift(layout, record);
 	if (field->array == NULL)
 		return read_element(layout, record, field, place.offset, datum, isnull);
@@ -201,6 +201,8 @@ read_source(const ObsLayout *layout, const ObsRecord *record, const ObsField *fi
 			return from_int64(
 				field, field->origin == OBS_FROM_RECORD_NUMBER ? record->number : record->offset,
 				datum);
+		case OBS_FROM_ELEMENT_NUMBER:
+			return from_int64(field, record->element[field->level] + 1, datum);
 		case OBS_FROM_FILE_NAME:
 			*isnull = record->file_name == NULL;
 			if (!*isnull &&
@@ -250,6 +252,12 @@ obs_record_field(const ObsLayout *layout, const ObsRecord *record, const ObsFiel
 	*problem = (ObsProblem){OBS_OK, field, -1, 0};
 	*datum = (Datum) 0;
 	*isnull = false;
+	if ((record = obs_record_holder(record, field)) == NULL)
+	{
+		problem->status = OBS_NO_PARENT;
+		return false;
+	}
+
 	problem->status = obs_field_is_stored(field)
 						  ? read_stored(layout, record, field, datum, isnull, problem)
 						  : read_source(layout, record, field, datum, isnull);

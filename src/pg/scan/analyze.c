@@ -92,7 +92,8 @@ count_fixed_records(const ObsLayout *layout, List *files)
 	ListCell *cell;
 
 	/* The rows of a table with match may be too few for a sample of positions to meet any. */
-	if (layout->framing.format != OBS_FIXED || layout->matches != NIL || layout->nname_filters > 0)
+	if (!obs_layout_allows_jumps(layout) || layout->rows_of || layout->matches != NIL ||
+		layout->nname_filters > 0)
 		return -1;
 	foreach(cell, files)
 	{
@@ -125,7 +126,7 @@ shorten_wide_value(const ObsField *field, Datum value)
 	bool is_text = field->type.class == OBS_TYPE_TEXT;
 	int most = WIDE_VALUE + MAX_MULTIBYTE_CHAR_LEN;
 
-	if (field->array || field->origin == OBS_FROM_CONSTANT ||
+	if (field->array || field->origin == OBS_FROM_CONSTANT || field->origin == OBS_FROM_FILE_NAME ||
 		!(is_text || field->type.class == OBS_TYPE_BYTEA))
 		return;
 
@@ -212,7 +213,7 @@ obsAnalyzeForeignTable(Relation rel, AcquireSampleRowsFunc *acquire, BlockNumber
 {
 	const ObsLayout *layout = obs_layout_build(rel, NIL);
 
-	if (layout->options.filename == NULL)
+	if (layout->options.filename == NULL && layout->options.program == NULL)
 		return false;
 	*acquire = obsAcquireSampleRows;
 	*pages = (BlockNumber) Min(ceil(Max(obs_files_size(obs_layout_files(layout)), 1) / BLCKSZ),

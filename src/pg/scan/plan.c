@@ -68,7 +68,23 @@ guess_record_size(const ObsLayout *layout)
 	if (framing->format == OBS_FIXED)
 		return framing->record_length;
 	return (layout->end > 0 ? Min(layout->end, framing->record_length) : UNKNOWN_RECORD_LENGTH) +
-		   (framing->format == OBS_LINES ? 1 : OBS_DESCRIPTOR_LENGTH);
+		   (obs_format_has_descriptors(framing->format) ? OBS_DESCRIPTOR_LENGTH
+														: framing->format == OBS_LINES);
+}
+
+/* Under rows_of, an array with a count is taken to be half full. */
+static double
+guess_rows_in_record(const ObsLayout *layout)
+{
+	double rows = 1;
+
+	for (int d = 0; layout->rows_of && d < layout->rows_of->ndims; d++)
+	{
+		const ObsRepeat *repeat = layout->rows_of->dims[d].repeat;
+
+		rows *= repeat->counter ? (repeat->max_count + 1) / 2.0 : repeat->max_count;
+	}
+	return rows;
 }
 
 /* A missing file is for the scan to report, so that EXPLAIN works without it. */
@@ -98,7 +114,7 @@ measure_files(Estimate *estimate, RelOptInfo *rel)
 	if (rel->tuples > 0 && rel->pages > 0 && size >= 0)
 		rel->tuples = rint(rel->tuples * ceil(size / BLCKSZ) / rel->pages);
 	else
-		rel->tuples = rint(estimate->records);
+		rel->tuples = rint(estimate->records * guess_rows_in_record(layout));
 	estimate->records = Max(estimate->records, rel->tuples);
 }
 
@@ -153,7 +169,7 @@ obsGetForeignRelSize(PlannerInfo *root, RelOptInfo *rel, Oid relid)
 			others = lappend(others, info);
 	}
 
-	bool seeks = estimate->layout->framing.format == OBS_FIXED && estimate->nseekable > 0;
+	bool seeks = obs_layout_allows_jumps(estimate->layout) && estimate->nseekable > 0;
 	double wanted = Max(last - first + 1, 0) / in_file;
 	double read = seeks ? wanted : Max(last, 0) / in_file;
 
@@ -254,7 +270,7 @@ obsGetForeignPaths(PlannerInfo *root, RelOptInfo *rel, Oid relid)
 	serial->parallel_safe = false;
 	add_path(rel, serial);
 	if (rel->consider_parallel && bms_is_empty(rel->lateral_relids) &&
-		workers_can_decode(estimate->layout))
+		workers_can_decode(estimate->layout) && estimate->layout->options.program == NULL)
 		add_parallel_path(root, rel);
 }
 

@@ -21,6 +21,7 @@
 #include "pg/scan/early_filter.h"
 #include "pg/scan/plan.h"
 #include "pg/scan/scan.h"
+#include "pg/storage/program.h"
 
 typedef struct ObsScan
 {
@@ -94,6 +95,32 @@ run_bare_scan(PlanState *node)
 	return obsIterateForeignScan((ForeignScanState *) node);
 }
 
+/*
+ * A node is scanned again only if its parent has said so, or when an executor's parameter changes.
+ * INSERT and its kin always have one of those, for rechecks that never reach a foreign scan.
+ */
+static bool
+may_be_rescanned(const ForeignScanState *node, int eflags)
+{
+	const PlannedStmt *statement = node->ss.ps.state->es_plannedstmt;
+
+	return (eflags & EXEC_FLAG_REWIND) ||
+		   list_length(statement->paramExecTypes) > IsA(statement->planTree, ModifyTable);
+}
+
+static List *
+list_files(ForeignScanState *node, int eflags)
+{
+	const ObsLayout *layout = ((ObsScan *) node->fdw_state)->layout;
+	List *files = obs_layout_files(layout);
+
+	/* A program runs once for a scan, so later passes need its output. */
+	if (layout->options.program && may_be_rescanned(node, eflags))
+		((ObsFileName *) linitial(files))->program =
+			obs_program_create(layout->options.program, true);
+	return files;
+}
+
 static void
 obsBeginForeignScan(ForeignScanState *node, int eflags)
 {
@@ -121,7 +148,7 @@ obsBeginForeignScan(ForeignScanState *node, int eflags)
 
 	/* The files are listed now, so that the statement does not see what it writes itself. */
 	if (!(eflags & EXEC_FLAG_EXPLAIN_ONLY) && !IsParallelWorker())
-		create_reader(node, obs_layout_files(scan->layout));
+		create_reader(node, list_files(node, eflags));
 }
 
 static pg_noinline void
@@ -182,7 +209,7 @@ obsEstimateDSMForeignScan(ForeignScanState *node, ParallelContext *context)
 {
 	ObsScan *scan = node->fdw_state;
 
-	return obs_share_size(scan->files);
+	return obs_share_size(scan->layout, scan->files);
 }
 
 static void
@@ -251,6 +278,8 @@ obsExplainForeignScan(ForeignScanState *node, ExplainState *explain)
 
 	if (scan->layout->options.filename)
 		ExplainPropertyText("File", scan->layout->options.filename, explain);
+	if (scan->layout->options.program)
+		ExplainPropertyText("Program", scan->layout->options.program, explain);
 	if (scan->filter)
 	{
 		List *names = set_deparse_context_plan(explain->deparse_cxt, node->ss.ps.plan, NIL);

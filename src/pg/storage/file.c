@@ -139,7 +139,8 @@ obs_files_pin(MemoryContext query, List *files)
 
 		if (!found)
 			entry->first = file;
-		if (!found || file->staged_path || strcmp(file->name, entry->first->name) != 0)
+		if (!found || file->staged_path || file->program ||
+			strcmp(file->name, entry->first->name) != 0)
 			continue;
 		if (entry->first->version.inode == 0 && stat(file->name, &status) == 0)
 			entry->first->version = version_of(&status);
@@ -152,6 +153,8 @@ obs_file_size(const ObsFileName *name)
 {
 	struct stat status;
 
+	if (name->program)
+		return -1;
 	if (name->staged_path)
 		return name->staged_size;
 	return stat(name->name, &status) == 0 ? status.st_size : -1;

@@ -32,6 +32,8 @@ typedef struct ObsFileName
 	const char *staged_path;
 	int64 staged_size;
 
+	struct ObsProgram *program; /* if not NULL, "name" is its command, and its output is the file */
+
 	/* The version that this query reads; all zero until it has opened or pinned the file */
 	ObsFileVersion version;
 } ObsFileName;

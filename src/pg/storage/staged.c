@@ -354,7 +354,8 @@ obs_staged_continues(const ObsStagedFile *file, ObsOutputFormat *format)
 	const ObsFraming *b = &format->framing;
 
 	if (last->compression != format->compression || a->format != b->format ||
-		(a->format == OBS_FIXED && a->record_length != b->record_length) ||
+		((a->format == OBS_FIXED || a->format == OBS_COMPUTED) &&
+		 a->record_length != b->record_length) ||
 		(a->format == OBS_LINES && (a->ebcdic != b->ebcdic || a->line_ending != b->line_ending)) ||
 		a->little_endian != b->little_endian || a->includes_self != b->includes_self)
 		return false;

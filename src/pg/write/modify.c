@@ -124,12 +124,12 @@ is_row_wanted(const ResultRelInfo *target)
 
 /* The row that a scan will give for a record that has just been written. */
 static TupleTableSlot *
-read_back(const ResultRelInfo *target, const uint8 *bytes, ObsFramePosition place)
+read_back(const ResultRelInfo *target, const uint8 *bytes, int length, ObsFramePosition place)
 {
 	const ObsInsert *insert = target->ri_FdwState;
 	TupleTableSlot *row = ExecClearTuple(insert->stored);
-	ObsRecord record = {bytes, insert->format.framing.record_length, place.records + 1,
-						place.offset, insert->layout->options.filename};
+	ObsRecord record = {bytes, length, place.records + 1, place.offset,
+						insert->layout->options.filename};
 
 	(void) obs_record_prepare(insert->layout, &record);
 	obs_record_decode(insert->layout, &record, row->tts_values, row->tts_isnull);
@@ -172,17 +172,18 @@ obsExecForeignInsert(EState *estate, ResultRelInfo *target, TupleTableSlot *slot
 	slot_getallattrs(slot);
 
 	MemoryContext caller = MemoryContextSwitchTo(GetPerTupleMemoryContext(estate));
-	const uint8 *record = obs_encoder_record(insert->encoder, slot->tts_values, slot->tts_isnull);
+	int length;
+	const uint8 *record =
+		obs_encoder_record(insert->encoder, slot->tts_values, slot->tts_isnull, &length);
 
 	if (insert->file == NULL)
 		insert->file = obs_append_begin(insert->layout, &insert->format);
 
 	/* If a check fails, the abort takes the record out again. */
-	ObsFramePosition place = obs_staged_record(insert->file, &insert->format, record,
-											   insert->format.framing.record_length);
+	ObsFramePosition place = obs_staged_record(insert->file, &insert->format, record, length);
 
 	if (is_row_wanted(target))
-		slot = read_back(target, record, place);
+		slot = read_back(target, record, length, place);
 	check_row(estate, target, slot);
 	MemoryContextSwitchTo(caller);
 	return slot;
