@@ -14,7 +14,8 @@ def demo(*arguments, **options):
 
 
 def test_the_demo():
-    assert re.sub(r"'/[^']*/", "'/data/", demo()) == (ROOT / "test/docs/demo.out").read_text()
+    assert re.sub(r"'/[^']*/", "'/data/", demo()) == "".join(
+        (ROOT / "test/docs" / name).read_text() for name in ("demo.out", "journal_demo.out"))
 
 
 def test_the_prompt_has_the_tables_of_the_demo():

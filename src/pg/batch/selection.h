@@ -4,7 +4,7 @@
  *
  * A selection begins as the records that are rows of the table. Filters then drop some, and the
  * rest close up. A "position" counts the selected rows from 0, and an "index" counts the batch's
- * records.
+ * records. Under rows_of a record has many rows, so one batch can fill the selection many times.
  *
  * A batch decoder reads a field at its declared offset from a list of addresses. For a field with a
  * fixed place those are the records. For one that has moved, they are the records less the shift,

@@ -7,6 +7,9 @@
  * columns with depending_on are taken in order of offset, and each makes the nodes that it lacks,
  * down to its last dimension that depends on a count. Other arrays then join the nodes that they
  * lie in, and every field learns which nodes come before it.
+ *
+ * Fields that are read from a parent record have a tree of their own. Under rows_of, the dimensions
+ * that become rows are nodes too, and a scalar in their first element repeats with them.
  */
 #include "postgres.h"
 
