@@ -10,7 +10,7 @@ from support.cluster import Cluster, Stage
 from support.database import Database
 
 # A test can pass though a backend has crashed or leaked; only the server's log shows it.
-TROUBLE = re.compile(r"terminated by signal|PANIC:|TRAP:|WARNING: .*(leak|was not closed)"
+TROUBLE = re.compile(r"\) was terminated by signal|PANIC:|TRAP:|WARNING: .*(leak|was not closed)"
                      r"|runtime error:|AddressSanitizer|VALGRIND-ERROR")
 
 

@@ -177,6 +177,19 @@ select_next_records(ObsBatchReader *reader)
 	return true;
 }
 
+/* A child that has no parent must reach the policy, so a selection that has one is not narrowed. */
+static bool
+has_orphan(const ObsSelection *selection)
+{
+	int nrules = list_length(selection->layout->parent_rules);
+
+	for (int rule = 0; rule < nrules; rule++)
+		for (int i = 0; i < selection->count; i++)
+			if (selection->batch->parents[selection->indexes[i] * nrules + rule] == NULL)
+				return true;
+	return false;
+}
+
 /* Makes the next selection, which may be empty. False at the end of the records. */
 static bool
 select_next(ObsBatchReader *reader)
@@ -186,7 +199,7 @@ select_next(ObsBatchReader *reader)
 	CHECK_FOR_INTERRUPTS();
 	if (!obs_selection_refill(selection) && !select_next_records(reader))
 		return false;
-	if (reader->narrow == NULL)
+	if (reader->narrow == NULL || has_orphan(selection))
 		return true;
 
 	MemoryContext caller = MemoryContextSwitchTo(reader->narrowing_context);

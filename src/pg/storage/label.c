@@ -12,10 +12,10 @@
 const char *
 obs_file_label(const char *name)
 {
-	int left = (int) strlen(name);
+	int left = name ? (int) strlen(name) : 0;
 	StringInfoData label;
 
-	if (pg_verifymbstr(name, left, true))
+	if (name == NULL || pg_verifymbstr(name, left, true))
 		return name;
 
 	initStringInfo(&label);

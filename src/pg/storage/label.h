@@ -5,7 +5,7 @@
 #ifndef OBS_STORAGE_LABEL_H
 #define OBS_STORAGE_LABEL_H
 
-/* The name as valid text in the database's encoding, with \xNN for the bytes that are not. */
+/* The name as valid text in the database's encoding, with \xNN for other bytes. NULL stays NULL. */
 extern const char *obs_file_label(const char *name);
 
 #endif
