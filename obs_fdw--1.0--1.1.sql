@@ -2,6 +2,9 @@
 -- as a new one. The objects of 1.0 stay as they are, since users' views depend on them.
 \echo Use "ALTER EXTENSION obs_fdw UPDATE" to load this file. \quit
 
+-- To find out whether a pattern of the option columns fits, it may need a subtransaction.
+ALTER FUNCTION obs_ddl(text, text, name, jsonb) PARALLEL UNSAFE;
+
 CREATE PROCEDURE obs_migrate(
     source regnamespace,
     target regnamespace,

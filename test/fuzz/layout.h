@@ -55,6 +55,19 @@ host_poll(void *host)
 {
 }
 
+static const char *
+host_column_name(void *host, const char *name)
+{
+	return name;
+}
+
+/* A group whose name ends in G is to be one column. */
+static bool
+host_wants_group(void *host, const char *name)
+{
+	return name[strlen(name) - 1] == 'G';
+}
+
 static bool
 has_field(const ObsImportTable *table, const ObsImportField *wanted)
 {
@@ -70,10 +83,25 @@ check_length_from(const ObsImportTable *table, const ObsImportField *text)
 {
 	const ObsImportField *count = text->length_from;
 
-	assert(has_field(table, count) && text->value == OBS_IMPORT_TEXT);
-	assert(count->value == OBS_IMPORT_BINARY && count->decimals == 0);
-	assert(count->offset < text->offset && count->depending_on == text->depending_on);
-	assert(memcmp(count->occurs, text->occurs, sizeof(text->occurs)) == 0);
+	assert(has_field(table, count) && text->value == OBS_IMPORT_TEXT && count->decimals <= 0);
+	assert(text->is_group || (count->offset < text->offset && count->repeat == text->repeat));
+}
+
+static void
+check_repeat(const ObsImportTable *table, const ObsImportRepeat *repeat)
+{
+	const ObsImportField *counter = repeat->counter;
+
+	assert(repeat->name != NULL && repeat->count > 0 && repeat->stride > 0);
+	assert(repeat->dimensions == (repeat->outer != NULL ? repeat->outer->dimensions : 0) + 1);
+	assert(repeat->offset + (int64_t) repeat->count * repeat->stride <= table->record_length);
+	if (counter == NULL)
+		return;
+	assert(has_field(table, counter) && repeat->varies);
+	do
+		repeat = repeat->outer;
+	while (repeat != NULL && repeat != counter->repeat);
+	assert(repeat == counter->repeat);
 }
 
 static void
@@ -88,18 +116,16 @@ check_field(const ObsImportTable *table, const ObsImportField *field)
 		return;
 	}
 	assert(field->offset >= 0 && field->length > 0 && abs(field->decimals) <= 63);
-	assert(field->dimensions >= 0 && field->dimensions <= OBS_IMPORT_MAX_DIMENSIONS);
-	for (int i = 0; i < field->dimensions; i++)
+	for (const ObsImportRepeat *repeat = field->repeat; repeat != NULL; repeat = repeat->outer)
 	{
-		assert(field->occurs[i] > 0 && field->stride[i] >= field->length);
-		end += (int64_t) (field->occurs[i] - 1) * field->stride[i];
+		assert(repeat->dimensions <= OBS_IMPORT_MAX_DIMENSIONS && repeat->stride >= field->length);
+		assert(field->offset >= repeat->offset && (repeat->has_columns || field->hidden));
+		end += (int64_t) (repeat->count - 1) * repeat->stride;
 	}
 	assert(end <= table->record_length);
 	if (field->length_from != NULL)
 		check_length_from(table, field);
-	if (field->depending_on != NULL)
-		assert(has_field(table, field->depending_on) && field->depending_on->dimensions == 0 &&
-			   field->dimensions > 0);
+	assert(field->key_place >= 0 && field->key_place <= table->key_count);
 }
 
 static void
@@ -115,7 +141,11 @@ check_table(const ObsImportTable *table)
 	assert(table->record_length > 0 && table->record_length <= OBS_IMPORT_MAX_RECORD);
 	for (const ObsImportField *field = table->fields; field != NULL; field = field->next, count++)
 		check_field(table, field);
-	assert(count == table->field_count && count > 0 && count <= OBS_IMPORT_MAX_FIELDS);
+	for (const ObsImportRepeat *repeat = table->repeats; repeat != NULL; repeat = repeat->next)
+		check_repeat(table, repeat);
+	assert(count == table->field_count && count <= OBS_IMPORT_MAX_FIELDS);
+	assert(count > 0 || table->type_name != NULL);
+	assert(table->parameter_count <= table->key_count);
 }
 
 /* "import" brings the options. */
@@ -137,6 +167,9 @@ check_parser(ObsImportParser parse, ObsImport import, Input input)
 	import.allocate = host_allocate;
 	import.load = host_load;
 	import.poll = host_poll;
+	import.column_name = host_column_name;
+	import.wants_group = host_wants_group;
+	import.keep_fillers = host.sources[0].length % 2 == 1;
 	import.host = &host;
 	parse(&import, host.sources[0]);
 	assert(import.tables != NULL);

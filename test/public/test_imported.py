@@ -117,3 +117,39 @@ def test_ibm_dds(db, public_data):
             for column in columns(db, "article").values()] == [
         ("text", 6), ("text", 50), *[("numeric(7,2)", 4)] * 2, ("text", 3), *[("integer", 3)] * 4,
         ("text", 1), ("date", 10), ("timestamp without time zone", 26), ("text", 11), ("text", 1)]
+
+
+def test_aws_clients_in_one_statement(db, read):
+    folder = read("aws-client-multilayout", type_field="CLIENT-TYPE", strip_prefix="CLIENT-",
+                  record_types="CLIENT-HEADER=0; CLIENT-MAIN=1; CLIENT-ADDRESS=2",
+                  parents="CLIENT-ADDRESS=CLIENT-MAIN(CLIENT-NAME)")
+    for kind, (table, added) in enumerate([("t_header", 1), ("t_main", 1), ("t_address", 3)]):
+        check_aws([list(row[:-added]) for row in db.rows(f"TABLE {table}")],
+                  [words for words in aws_rows(folder) if words[1] == str(kind)])
+    assert db.rows("SELECT id, name, parent_record FROM t_address") == db.rows(
+        "SELECT id, name, record_number FROM t_main")
+
+
+def test_cobrix_segments_in_one_statement(db, read):
+    folder = read("cobrix-test5-rdw-le", record_format="rdw", rdw_byte_order="little",
+                  rdw_includes_self=False, type_field="SEGMENT-ID", parents="CONTACTS=STATIC-DETAILS",
+                  record_types="STATIC-DETAILS=C; CONTACTS=P", redefines="all",
+                  columns="""taxpayer_str text OPTIONS (only_if 'taxpayer_type=A'),
+                             taxpayer_num bigint OPTIONS (only_if 'taxpayer_type=N')""")
+    for table, kind in (("t_static_details", "C"), ("t_contacts", "P")):
+        published = [row for row in cobrix_rows(folder) if row["SEGMENT_ID"] == kind]
+        ours = [{name: value for name, value in row.items()
+                 if value is not None and not name.endswith(("record_number", "parent_record"))}
+                for row in records(db, table)]
+        assert len(published) >= 10
+        check_cobrix(ours[:len(published)], published)
+    assert db.value("SELECT bool_and(c.company_id = p.company_id) FROM t_contacts c "
+                    "LEFT JOIN t_static_details p ON p.record_number = c.parent_record")
+
+
+@pytest.mark.parametrize("name", ["carddemo-acctdata", "carddemo-dalytran"])
+def test_carddemo_writes_back_byte_for_byte(db, read, name):
+    folder = read(name, fillers="keep", writable=True, null_fill="blanks",
+                  columns='''"*_date" date''')
+    db.execute("CREATE TABLE kept AS TABLE t; TRUNCATE t; INSERT INTO t TABLE kept")
+    assert (db.folder / "t.dat").read_bytes() == (folder / "data.bin").read_bytes()

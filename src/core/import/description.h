@@ -1,7 +1,7 @@
 /*
  * What every kind of layout is parsed into: a list of tables, each with its
  * fields, its warnings, or the problem that stops its import. Names are as the
- * layout spells them, and nothing here knows SQL: src/fdw/import_*.c choose the
+ * layout spells them, and nothing here knows SQL: src/pg/import chooses the
  * columns' names, types and options. Strings are UTF-8.
  */
 #ifndef OBS_IMPORT_DESCRIPTION_H
@@ -41,6 +41,33 @@ typedef struct ObsImportGroup
 	const struct ObsImportGroup *outer;
 } ObsImportGroup;
 
+/* An OCCURS. Its offset is that of its first element, with every table at its largest. */
+typedef struct ObsImportRepeat
+{
+	struct ObsImportRepeat *next;
+	const char *name; /* its own, or else that of the first item in it that has one */
+	const struct ObsImportRepeat *outer;
+	int dimensions; /* 1 for one that is in no other */
+	int offset;
+	int count; /* the most */
+	int stride;
+	const struct ObsImportField *counter; /* NULL without DEPENDING ON */
+
+	bool varies;	  /* it has a counter, or a repeat within it has */
+	bool has_columns; /* a field that is not hidden lies in it, at any depth */
+
+	/* The arrays of its fields would not show a scan where it begins and how it varies. */
+	bool needs_marker;
+} ObsImportRepeat;
+
+/* A level-88 condition name, with its values in the form of the option match. */
+typedef struct ObsImportCondition
+{
+	struct ObsImportCondition *next;
+	const char *name;
+	const char *values; /* NULL if one of them has no such form */
+} ObsImportCondition;
+
 /* Members that bear a column option's name hold its value, or NULL or 0 to leave it out. */
 typedef struct ObsImportField
 {
@@ -52,6 +79,9 @@ typedef struct ObsImportField
 	int line;			 /* 0 if the field comes from a copied or referenced source */
 	const char *warning; /* a sentence that the user must see if the field becomes a column */
 	bool name_is_cut;	 /* the layout has a longer name, which long_names would take */
+	bool is_group;		 /* it stands for a group's items, as the host asked */
+	bool hidden;		 /* it gets no column, and is here because it counts something */
+	int key_place;		 /* among the fields of the table's key, from 1; else 0 */
 
 	ObsImportValue value;
 	int digits;
@@ -75,10 +105,7 @@ typedef struct ObsImportField
 	int ccsid;
 	int field_number; /* 0 where the layout does not show it */
 
-	int dimensions;
-	int occurs[OBS_IMPORT_MAX_DIMENSIONS];
-	int stride[OBS_IMPORT_MAX_DIMENSIONS];
-	const struct ObsImportField *depending_on;
+	const ObsImportRepeat *repeat; /* the innermost that it lies in, or NULL */
 	const struct ObsImportField *length_from;
 } ObsImportField;
 
@@ -124,6 +151,16 @@ typedef struct ObsImportTable
 	ObsImportField *fields;
 	ObsImportField *last_field;
 	int field_count;
+	ObsImportRepeat *repeats; /* in order of offset, and each before those within it */
+
+	int key_count;
+	int parameter_count; /* how many of the key's first fields are an OSB table's parameters */
+
+	/* Under record_types, a copybook has a table for each type, in their order. */
+	const char *type_name;
+	int type_length; /* where this type's last field or filler ends */
+	const ObsImportField *type_field;	  /* NULL if no item has that name; in no table's list */
+	const ObsImportCondition *conditions; /* of every item on the type field's bytes */
 
 	ObsImportNote *warnings;
 	int warning_count;		/* more than are listed, if there were many */

@@ -43,6 +43,7 @@ obs_import_add_table(ObsImport *import)
 	else
 		import->tables = table;
 	import->last_table = import->table = table;
+	import->fillers = 0;
 	return table;
 }
 
@@ -52,7 +53,7 @@ obs_import_add_field(ObsImport *import, ObsImportPlace place, const ObsImportFie
 	ObsImportTable *table = import->table;
 
 	assert(field->name != NULL && (field->syntax != NULL) != (field->constant != NULL));
-	assert(field->dimensions <= OBS_IMPORT_MAX_DIMENSIONS);
+	assert(field->repeat == NULL || field->repeat->dimensions <= OBS_IMPORT_MAX_DIMENSIONS);
 	if (table->field_count == OBS_IMPORT_MAX_FIELDS)
 	{
 		obs_import_problem(import, place,
@@ -74,6 +75,34 @@ obs_import_add_field(ObsImport *import, ObsImportPlace place, const ObsImportFie
 	table->last_field = copy;
 	table->field_count++;
 	return copy;
+}
+
+bool
+obs_import_add_to_key(ObsImport *import, ObsImportPlace place, ObsSlice name)
+{
+	ObsImportTable *table = import->table;
+
+	import->poll(import->host);
+	for (ObsImportField *field = table->fields; field != NULL; field = field->next)
+		if (obs_slice_is(name, field->short_name != NULL ? field->short_name : field->name))
+		{
+			if (field->key_place == 0)
+				field->key_place = ++table->key_count;
+			return true;
+		}
+	obs_import_warn(import, place, "The table gets no key, since its key field %.*s has no column.",
+					OBS_QUOTED(name));
+	table->key_count = table->parameter_count = 0;
+	return false;
+}
+
+ObsImportField
+obs_import_filler(ObsImport *import, int length)
+{
+	return (ObsImportField){.name = obs_import_format(import, "FILLER-%d", ++import->fillers),
+							.value = OBS_IMPORT_BYTES,
+							.syntax = "bytes",
+							.length = length};
 }
 
 const char *

@@ -26,7 +26,19 @@ typedef struct ObsImport
 	const char *(*load)(void *host, const char *member, ObsSlice *text);
 	/* Called at least once for each line. */
 	void (*poll)(void *host);
+	/* For copybooks: a layout's name as a column would have it, and whether a group is to be one. */
+	const char *(*column_name)(void *host, const char *name);
+	bool (*wants_group)(void *host, const char *name);
 	void *host;
+
+	/* The import option fillers is 'keep'. */
+	bool keep_fillers;
+
+	/* For copybooks: these import options, or NULL. Of record_types, only the types' names. */
+	const char *replacing;
+	const char *type_field;
+	const char *const *record_types;
+	int record_type_count;
 
 	/* For copybooks: the import option "redefines" or NULL, and whether odo is 'fixed'. */
 	const char *redefines;
@@ -45,6 +57,7 @@ typedef struct ObsImport
 	/* The parsers' own; zero at the start. */
 	ObsImportTable *table; /* the one that fields and notes go to */
 	ObsImportTable *last_table;
+	int fillers; /* in the current table */
 	size_t text_loaded;
 	int sources_loaded;
 } ObsImport;
@@ -88,6 +101,12 @@ extern ObsImportTable *obs_import_add_table(ObsImport *import);
 /* Appends a copy of the field to the current table. */
 extern ObsImportField *obs_import_add_field(ObsImport *import, ObsImportPlace place,
 											const ObsImportField *field);
+
+/* Appends the field of that name to the key. If there is none, the table has no key at all. */
+extern bool obs_import_add_to_key(ObsImport *import, ObsImportPlace place, ObsSlice name);
+
+/* A field for bytes that the layout leaves unnamed, numbered after the table's others. */
+extern ObsImportField obs_import_filler(ObsImport *import, int length);
 
 /* Loads another source, within the limits; "depth" is 1 for one that the layout itself names. */
 extern bool obs_import_load(ObsImport *import, ObsImportPlace place, const char *member, int depth,

@@ -14,7 +14,7 @@
 #define MOST_NAMES_LISTED 10
 #define MICROSECOND_TIMESTAMP_LENGTH 26
 
-typedef bool (*FieldTest)(const ObsDefinition *definition, const ObsImportField *field);
+typedef bool (*FieldTest)(const ObsDefinition *definition, const ObsDefinitionColumn *column);
 
 /* The names of the columns whose fields pass the test, as a phrase; NULL if there are none. */
 static const char *
@@ -29,8 +29,8 @@ list_columns(const ObsDefinition *definition, FieldTest test)
 	{
 		const ObsDefinitionColumn *column = lfirst(cell);
 
-		if (column->field != NULL && column->field->syntax != NULL &&
-			test(definition, column->field) && ++count <= MOST_NAMES_LISTED)
+		if (column->field != NULL && column->field->syntax != NULL && !column->hidden &&
+			test(definition, column) && ++count <= MOST_NAMES_LISTED)
 			appendStringInfo(&names, "%s%s", count > 1 ? ", " : "", column->name);
 	}
 	if (count > MOST_NAMES_LISTED)
@@ -39,9 +39,9 @@ list_columns(const ObsDefinition *definition, FieldTest test)
 }
 
 static bool
-is_nullable(const ObsDefinition *definition, const ObsImportField *field)
+is_nullable(const ObsDefinition *definition, const ObsDefinitionColumn *column)
 {
-	return field->nullable;
+	return column->field->nullable;
 }
 
 static void
@@ -59,9 +59,9 @@ warn_of_nulls(ObsDefinition *definition)
 }
 
 static bool
-may_be_double_byte(const ObsDefinition *definition, const ObsImportField *field)
+may_be_double_byte(const ObsDefinition *definition, const ObsDefinitionColumn *column)
 {
-	return field->maybe_double_byte;
+	return column->field->maybe_double_byte;
 }
 
 /* Only a CCSID with double-byte characters of its own gives PIC N a second reading. */
@@ -85,15 +85,15 @@ warn_of_national(ObsDefinition *definition)
 }
 
 static bool
-is_long_float(const ObsDefinition *definition, const ObsImportField *field)
+is_long_float(const ObsDefinition *definition, const ObsDefinitionColumn *column)
 {
-	return field->value == OBS_IMPORT_FLOAT && field->length == 8;
+	return column->field->value == OBS_IMPORT_FLOAT && column->field->length == 8 && !column->has_own_type;
 }
 
 static bool
-is_past_microseconds(const ObsDefinition *definition, const ObsImportField *field)
+is_past_microseconds(const ObsDefinition *definition, const ObsDefinitionColumn *column)
 {
-	return field->value == OBS_IMPORT_TIMESTAMP && field->length > MICROSECOND_TIMESTAMP_LENGTH;
+	return column->field->value == OBS_IMPORT_TIMESTAMP && column->field->length > MICROSECOND_TIMESTAMP_LENGTH && !column->has_own_type;
 }
 
 /* These are the only fields whose column's type cannot hold all that they can. */
@@ -119,15 +119,15 @@ warn_of_precision(ObsDefinition *definition)
 }
 
 static bool
-is_day_count(const ObsDefinition *definition, const ObsImportField *field)
+is_day_count(const ObsDefinition *definition, const ObsDefinitionColumn *column)
 {
-	return field->value == OBS_IMPORT_DATE && field->datetime_format == NULL;
+	return column->field->value == OBS_IMPORT_DATE && !column->has_own_type && !obs_import_get_option(column->options, "datetime_format");
 }
 
 static bool
-lacks_field_number(const ObsDefinition *definition, const ObsImportField *field)
+lacks_field_number(const ObsDefinition *definition, const ObsDefinitionColumn *column)
 {
-	return field->field_number == 0;
+	return !obs_import_get_option(column->options, "field_number");
 }
 
 /* In these cases only the user knows the rest, and can add it with ALTER FOREIGN TABLE. */
@@ -154,8 +154,10 @@ warn_of_missing_options(ObsDefinition *definition)
 }
 
 static bool
-has_other_ccsid(const ObsDefinition *definition, const ObsImportField *field)
+has_other_ccsid(const ObsDefinition *definition, const ObsDefinitionColumn *column)
 {
+	const ObsImportField *field = column->field;
+
 	return field->unconverted || (field->ccsid != 0 && field->ccsid != definition->ccsid);
 }
 
@@ -174,9 +176,9 @@ tell_of_ccsids(ObsDefinition *definition)
 }
 
 static bool
-has_cut_name(const ObsDefinition *definition, const ObsImportField *field)
+has_cut_name(const ObsDefinition *definition, const ObsDefinitionColumn *column)
 {
-	return field->name_is_cut;
+	return column->field->name_is_cut;
 }
 
 static void
@@ -211,6 +213,28 @@ tell_of_file_type(ObsDefinition *definition)
 			"the physical file. Use that file's table.");
 }
 
+/* Files of such records come in several framings, and the copybook does not say which. */
+static void
+warn_of_framing(ObsDefinition *definition)
+{
+	const ObsImportRequest *request = definition->request;
+	const ObsImportRepeat *repeat = definition->table->repeats;
+
+	while (repeat != NULL && repeat->counter == NULL)
+		repeat = repeat->next;
+	if (repeat == NULL || request->options.format == OBS_FORMAT_JOURNAL ||
+		obs_import_is_told(request, "record_format") ||
+		obs_import_is_told(request, "record_length") || obs_import_is_told(request, "odo"))
+		return;
+	obs_definition_tell(
+		definition, WARNING, 0,
+		psprintf("%s has DEPENDING ON, and every record is taken to be padded to %d bytes. Set "
+				 "record_format to 'fixed' if that is so, to 'rdw' or 'bdw' if records have "
+				 "descriptors, or to 'computed' if each ends where its last field does. If later "
+				 "fields do not move, set odo to 'fixed'.",
+				 obs_definition_text(repeat->name), definition->table->record_length));
+}
+
 void
 obs_definition_advise(ObsDefinition *definition)
 {
@@ -220,6 +244,7 @@ obs_definition_advise(ObsDefinition *definition)
 		if (field->warning != NULL)
 			obs_definition_tell(definition, WARNING, field->line,
 								obs_definition_text(field->warning));
+	warn_of_framing(definition);
 	warn_of_nulls(definition);
 	warn_of_national(definition);
 	warn_of_precision(definition);

@@ -3,7 +3,8 @@
  *		An imported table's columns: their types and options.
  *
  * Columns are made in three passes. The first lists them with their types: a journal's header
- * fields, and then one for each field of the layout. The second names them (identifiers.c). The
+ * fields, one for each field of the layout, and the number of the record where other tables refer to
+ * it. The second names them (identifiers.c). The
  * third writes their options, which has to come last because depending_on and length_from name
  * other columns.
  */
@@ -12,29 +13,31 @@
 #include <math.h>
 
 #include "access/htup_details.h"
-#include "commands/defrem.h"
 
 #include "core/journal/header.h"
+#include "pg/import/column_type.h"
 #include "pg/import/columns.h"
 #include "pg/import/constant.h"
 #include "pg/import/identifiers.h"
+#include "pg/storage/file.h"
 #include "pg/value/charset.h"
 
 static ObsDefinitionColumn *
-add_column(ObsDefinition *definition, const ObsImportField *field, const char *type,
-		   const char *comment)
+add_source(ObsDefinition *definition, const char *source, const char *type, const char *comment)
 {
-	ObsDefinitionColumn *column = palloc0(sizeof(ObsDefinitionColumn));
-
-	*column = (ObsDefinitionColumn){.field = field, .type = type, .comment = comment};
-	definition->columns = lappend(definition->columns, column);
-	return column;
+	return obs_definition_add_column(
+		definition, (ObsDefinitionColumn){.source = source, .type = type, .comment = comment});
 }
 
 static void
-add_source(ObsDefinition *definition, const char *source, const char *type, const char *comment)
+add_record_key(ObsDefinition *definition)
 {
-	add_column(definition, NULL, type, comment)->source = source;
+	const char *filename = obs_import_get_option(definition->options, "filename");
+
+	definition->record_key = list_make1(add_source(definition, "record_number", "bigint", NULL));
+	if (filename != NULL && obs_file_is_pattern(filename))
+		definition->record_key =
+			lcons(add_source(definition, "file_name", "text", NULL), definition->record_key);
 }
 
 static void
@@ -65,82 +68,15 @@ add_header_columns(ObsDefinition *definition)
 				   "Columns that a minimized image left out");
 }
 
-/* The smallest type for so many digits. Negative decimals are zeros that are not stored. */
-static const char *
-decimal_type(int digits, int decimals)
+static ObsDefinitionColumn
+column_for(const ObsDefinition *definition, const ObsImportField *field)
 {
-	if (decimals > 0)
-		return psprintf("numeric(%d,%d)", Max(digits, decimals), decimals);
-	digits -= decimals;
-	return digits <= 4	  ? "smallint"
-		   : digits <= 9  ? "integer"
-		   : digits <= 18 ? "bigint"
-						  : psprintf("numeric(%d,0)", digits);
-}
-
-/* The smallest type for whatever the field's bytes can hold, however few digits it declares. */
-static const char *
-binary_type(const ObsImportField *field)
-{
-	int bits = 8 * field->length - (field->sign == NULL || strcmp(field->sign, "unsigned") != 0);
-
-	if (field->decimals != 0 || bits >= 64)
-		return decimal_type((int) ceil(bits * log10(2)), field->decimals);
-	return bits < 16 ? "smallint" : bits < 32 ? "integer" : "bigint";
-}
-
-/*
- * A hexadecimal float of 4 bytes exceeds the range of real, and one of 16 bytes has twice the
- * digits of double precision.
- */
-static const char *
-float_type(const ObsDefinition *definition, const ObsImportField *field)
-{
-	if (field->length > 8)
-		return "numeric";
-	return obs_options_have_ieee_floats(&definition->request->options) && field->length == 4
-			   ? "real"
-			   : "double precision";
-}
-
-static const char *
-element_type(const ObsDefinition *definition, const ObsImportField *field)
-{
-	switch (field->value)
-	{
-		case OBS_IMPORT_DECIMAL:
-			return decimal_type(field->digits, field->decimals);
-		case OBS_IMPORT_BINARY:
-			return binary_type(field);
-		case OBS_IMPORT_FLOAT:
-			return float_type(definition, field);
-		case OBS_IMPORT_DECFLOAT:
-			return "numeric";
-		case OBS_IMPORT_BYTES:
-			return "bytea";
-		case OBS_IMPORT_DATE:
-			return "date";
-		case OBS_IMPORT_TIME:
-			return "time";
-		case OBS_IMPORT_TIMESTAMP:
-			return "timestamp";
-		case OBS_IMPORT_BOOLEAN:
-			return "boolean";
-		case OBS_IMPORT_TEXT:
-			break;
-	}
-	return "text";
-}
-
-static void
-add_field_column(ObsDefinition *definition, const ObsImportField *field)
-{
-	const char *type = element_type(definition, field);
-
-	for (int i = 0; i < field->dimensions; i++)
-		type = psprintf("%s[]", type);
-	add_column(definition, field, type,
-			   field->description ? obs_definition_text(field->description) : NULL);
+	return (ObsDefinitionColumn){
+		.field = field,
+		.type = obs_definition_field_type(definition, field),
+		.dimensions = field->repeat != NULL ? field->repeat->dimensions : 0,
+		.comment = field->description ? obs_definition_text(field->description) : NULL,
+		.hidden = field->hidden};
 }
 
 static void
@@ -225,6 +161,34 @@ column_name_of(const ObsDefinition *definition, const ObsImportField *field)
 	elog(ERROR, "a field's count is not among its table's fields");
 }
 
+void
+obs_definition_set_dimensions(const ObsDefinition *definition, ObsDefinitionColumn *column,
+							  const ObsImportRepeat *repeat)
+{
+	int dimensions = repeat != NULL ? repeat->dimensions : 0;
+	int counts[OBS_IMPORT_MAX_DIMENSIONS];
+	int strides[OBS_IMPORT_MAX_DIMENSIONS];
+	const char *counters = NULL;
+
+	Assert(dimensions <= OBS_IMPORT_MAX_DIMENSIONS);
+	for (int d = dimensions - 1; d >= 0; d--, repeat = repeat->outer)
+	{
+		const char *name = repeat->counter ? column_name_of(definition, repeat->counter) : "";
+
+		counts[d] = repeat->count;
+		strides[d] = repeat->stride;
+
+		/* The list ends at the last count, and a list of one needs no quotes. */
+		if (counters != NULL)
+			counters = psprintf("%s,%s", obs_list_quote(name), counters);
+		else if (repeat->counter != NULL)
+			counters = d > 0 ? obs_list_quote(name) : name;
+	}
+	set_numbers(column, "occurs", counts, dimensions);
+	set_numbers(column, "stride", strides, dimensions);
+	set_text(column, "depending_on", counters);
+}
+
 /* Would the field have more digits than it declares, if all its bytes were blanks? */
 static bool
 blanks_exceed_digits(const ObsDefinition *definition, const ObsImportField *field)
@@ -273,10 +237,7 @@ set_storage(ObsDefinition *definition, ObsDefinitionColumn *column)
 	set_text(column, "blank_decimal", field->blank_decimal);
 	set_text(column, "blank_binary", choose_blank_binary(definition, field));
 	set_ccsid(definition, column);
-	set_numbers(column, "occurs", field->occurs, field->dimensions);
-	set_numbers(column, "stride", field->stride, field->dimensions);
-	if (field->depending_on != NULL)
-		set_text(column, "depending_on", column_name_of(definition, field->depending_on));
+	obs_definition_set_dimensions(definition, column, field->repeat);
 	if (field->length_from != NULL)
 		set_text(column, "length_from", column_name_of(definition, field->length_from));
 	if (definition->request->options.format == OBS_FORMAT_JOURNAL && field->field_number > 0)
@@ -302,7 +263,7 @@ number_items(ObsDefinition *definition)
 
 		if (field == NULL || field->syntax == NULL)
 			continue;
-		if (field->offset != end || field->dimensions > 0)
+		if (field->offset != end || field->repeat != NULL)
 			obs_definition_fail(
 				definition, field->line,
 				psprintf("%s is an array, or follows a gap or an overlap, so its null indicator is "
@@ -318,52 +279,40 @@ number_items(ObsDefinition *definition)
 		"go to the wrong columns: correct field_number.");
 }
 
-static bool
-is_spelt(const char *utf8, const char *name)
+void
+obs_definition_add_matches(ObsDefinition *definition)
 {
-	return utf8 != NULL && strcmp(obs_definition_fold_name(obs_definition_text(utf8)), name) == 0;
-}
-
-/* The column that has this name in SQL, or else all those whose fields have it in the layout. */
-static List *
-find_columns(const ObsDefinition *definition, const char *name)
-{
-	List *found = NIL;
 	ListCell *cell;
 
-	foreach(cell, definition->columns)
+	foreach(cell, definition->request->matches)
 	{
-		ObsDefinitionColumn *column = lfirst(cell);
-		const ObsImportField *field = column->field;
+		const ObsImportMatch *match = lfirst(cell);
+		ObsDefinitionColumn *column =
+			obs_definition_require_column(definition, definition, "match", match->field);
+		const char *why = NULL;
 
-		if (strcmp(column->name, name) == 0)
-			return list_make1(column);
-		if (field != NULL && (is_spelt(field->name, name) || is_spelt(field->short_name, name)))
-			found = lappend(found, column);
+		if (column == NULL)
+			return;
+		if (obs_import_get_option(column->options, "constant") || column->dimensions > 0)
+			why = "is a constant or an array";
+		else if (obs_import_get_option(column->options, "match"))
+			why = "it has named before. List its values once, with commas";
+		if (why != NULL)
+			obs_definition_fail(
+				definition, 0, psprintf("The option match names %s, which %s.", match->field, why));
+		obs_import_set_option(&column->options, "match", match->values);
 	}
-	return found;
 }
 
-static void
-add_match(ObsDefinition *definition, const ObsImportMatch *match)
+ObsDefinitionColumn *
+obs_definition_make_column(ObsDefinition *definition, const ObsImportField *field)
 {
-	List *found = find_columns(definition, obs_definition_fold_name(match->field));
-	ObsDefinitionColumn *column = found != NIL ? linitial(found) : NULL;
-	const char *why = NULL;
+	ObsDefinitionColumn *column = palloc(sizeof(ObsDefinitionColumn));
 
-	if (column == NULL)
-		why = "is not among the fields imported";
-	else if (list_length(found) > 1)
-		why = psprintf("could be several columns. Name one, such as %s", column->name);
-	else if (column->field && (column->field->syntax == NULL || column->field->dimensions > 0))
-		why = "is a constant or an array";
-	else if (column->options && strcmp(llast_node(DefElem, column->options)->defname, "match") == 0)
-		why = "it has named before. List its values once, with commas";
-	else
-		set_text(column, "match", match->values);
-	if (why != NULL)
-		obs_definition_fail(definition, 0,
-							psprintf("The option match names %s, which %s.", match->field, why));
+	*column = column_for(definition, field);
+	column->name = obs_definition_item_name(definition->request, field->name);
+	set_storage(definition, column);
+	return column;
 }
 
 void
@@ -375,8 +324,11 @@ obs_definition_add_columns(ObsDefinition *definition)
 		add_header_columns(definition);
 	for (const ObsImportField *field = definition->table->fields; field != NULL;
 		 field = field->next)
-		add_field_column(definition, field);
-	if (list_length(definition->columns) > MaxHeapAttributeNumber)
+		obs_definition_add_column(definition, column_for(definition, field));
+	if (obs_import_makes_families(definition->request))
+		add_record_key(definition);
+	if (definition->request->options.format == OBS_FORMAT_JOURNAL &&
+		list_length(definition->columns) > MaxHeapAttributeNumber)
 		obs_definition_fail(
 			definition, 0,
 			psprintf("With the journal's header there are %d columns, and a table can "
@@ -402,6 +354,4 @@ obs_definition_add_columns(ObsDefinition *definition)
 	if (definition->request->options.format == OBS_FORMAT_JOURNAL &&
 		definition->request->options.outfilfmt > 2 && !definition->request->kind->ibmi)
 		number_items(definition);
-	foreach(cell, definition->request->matches)
-		add_match(definition, lfirst(cell));
 }

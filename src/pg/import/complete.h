@@ -7,7 +7,10 @@
 
 #include "pg/import/definition.h"
 
-/* Settles its options and columns, or its problem. */
-extern void obs_definition_complete(ObsDefinition *definition);
+/*
+ * Settles the options and columns of one table, or of the tables for a layout's record types.
+ * Returns them with any tables of child rows. If one has a problem, the rest are of no use.
+ */
+extern List *obs_definitions_complete(List *family);
 
 #endif

@@ -3,8 +3,7 @@
  *		An imported table's name, and the messages about it.
  *
  * A definition is made in two steps. The first only names the table, so that one which LIMIT TO or
- * EXCEPT leaves out costs nothing more. The second, in complete.c, adds the table's options, then
- * its columns, which depend on them, and then the advice about those columns. Nothing is reported
+ * EXCEPT leaves out costs nothing more. The second, in complete.c, adds all else. Nothing is reported
  * from here: messages and the first problem are kept in the definition, each with the layout's name
  * and line before it.
  */
@@ -59,6 +58,28 @@ char *
 obs_definition_fold_name(const char *name)
 {
 	return obs_definition_cut_name(obs_definition_fold(name), "");
+}
+
+const char *
+obs_definition_item_name(const ObsImportRequest *request, const char *utf8)
+{
+	const char *name = obs_definition_fold(obs_definition_text(utf8));
+	const char *shortest = name;
+	ListCell *cell;
+
+	foreach(cell, request->prefixes)
+	{
+		size_t length = strlen(lfirst(cell));
+
+		if (strncmp(name, lfirst(cell), length) != 0)
+			continue;
+
+		const char *rest = name + length + (name[length] == '_');
+
+		if (*rest != '\0' && rest > shortest)
+			shortest = rest;
+	}
+	return shortest;
 }
 
 /* Puts the layout's path, the table's name and the place in the layout before a message. */
@@ -131,10 +152,16 @@ obs_definition_begin(const ObsImportRequest *request, const char *path, const Ob
 	}
 
 	definition->spelt = request->table != NULL ? request->table : definition->own_name;
-	if (definition->spelt == NULL && table->problem == NULL && table->record_name != NULL)
+	if (definition->spelt == NULL && table->problem == NULL && table->record_name != NULL &&
+		table->type_name == NULL)
 		definition->spelt = obs_definition_text(table->record_name);
 	if (definition->spelt != NULL)
 		definition->name = obs_definition_fold_name(definition->spelt);
+
+	if (definition->name != NULL && table->type_name != NULL)
+		definition->name = obs_definition_cut_name(
+			psprintf("%s_%s", definition->name, obs_definition_item_name(request, table->type_name)),
+			"");
 
 	if (table->problem != NULL)
 		definition->problem = obs_definition_locate(definition, table->problem);

@@ -2,7 +2,7 @@
  * identifiers.c
  *		A layout's names as identifiers, each column's unlike any other's.
  *
- * Names are folded to lower case and cut to an identifier's length. Those that clash then take the
+ * Names are folded to lower case, lose their strip_prefix, and are cut to an identifier's length. Those that clash then take the
  * name of the group around them as a prefix, one level at a time, for as long as their groups
  * differ. Any that still clash, or that are the name of a system column, get a number.
  */
@@ -53,7 +53,7 @@ count_uses(List *columns, const ObsImportGroup **groups)
 
 /* Puts one more group's name before each name that clashes, where that can tell them apart. */
 static bool
-add_prefixes(List *columns, const ObsImportGroup **groups, HTAB *uses)
+add_prefixes(const ObsImportRequest *request, List *columns, const ObsImportGroup **groups, HTAB *uses)
 {
 	bool changed = false;
 
@@ -65,7 +65,7 @@ add_prefixes(List *columns, const ObsImportGroup **groups, HTAB *uses)
 		if (!use->groups_differ || groups[i] == NULL)
 			continue;
 
-		char *longer = psprintf("%s_%s", obs_definition_fold(obs_definition_text(groups[i]->name)),
+		char *longer = psprintf("%s_%s", obs_definition_item_name(request, groups[i]->name),
 								column->name);
 
 		groups[i] = groups[i]->outer;
@@ -82,7 +82,7 @@ tell_if_cut(ObsDefinition *definition, const ObsDefinitionColumn *column)
 {
 	const char *whole = obs_definition_text(column->field->name);
 
-	if (strlen(whole) >= NAMEDATALEN)
+	if (strlen(obs_definition_item_name(definition->request, column->field->name)) >= NAMEDATALEN)
 		obs_definition_tell(definition, NOTICE, column->field->line,
 							psprintf("%s is longer than %d bytes, so its column is %s.", whole,
 									 NAMEDATALEN - 1, column->name));
@@ -105,7 +105,7 @@ make_unique(ObsDefinition *definition, ObsDefinitionColumn *column, HTAB *uses)
 	if (!is_free)
 		obs_definition_tell(definition, NOTICE, column->field != NULL ? column->field->line : 0,
 							psprintf("The name %s is taken, so %s is column %s.", use->name,
-									 column->field != NULL ? "this field" : "the header's field",
+									 column->field != NULL ? "this field" : definition->request->options.format == OBS_FORMAT_JOURNAL ? "the header's field" : "that source",
 									 column->name));
 }
 
@@ -123,7 +123,7 @@ obs_definition_name_columns(ObsDefinition *definition)
 		const ObsImportField *field = column->field;
 
 		column->name =
-			field ? obs_definition_fold_name(obs_definition_text(field->name)) : column->source;
+			field ? obs_definition_cut_name(obs_definition_item_name(definition->request, field->name), field->hidden ? " (count)" : "") : column->source;
 		groups[foreach_current_index(cell)] = field ? field->group : NULL;
 	}
 	do
@@ -131,7 +131,7 @@ obs_definition_name_columns(ObsDefinition *definition)
 		CHECK_FOR_INTERRUPTS();
 		hash_destroy(uses);
 		uses = count_uses(columns, groups);
-	} while (add_prefixes(columns, groups, uses));
+	} while (add_prefixes(definition->request, columns, groups, uses));
 
 	/* Fields choose first, so that a journal's columns are named as its file's are. */
 	foreach(cell, columns)

@@ -41,6 +41,9 @@ typedef struct Outcome
 	List *messages;
 	List *problems;
 	List *unnamed_problems; /* of layouts too damaged to name a table, which LIMIT TO left out */
+	List *unfit;			/* "table.column" for each that matches a pattern and fits none */
+	bool has_used_key;
+	bool has_passed_over; /* LIMIT TO or EXCEPT has left a table out */
 } Outcome;
 
 /* A table's name that some layout has. */
@@ -156,18 +159,19 @@ leave_out(Outcome *outcome, ObsDefinition *definition)
 	return true;
 }
 
+static bool
+is_wanted(const Outcome *outcome, const ObsDefinition *definition)
+{
+	return outcome->statement == NULL ||
+		   IsImportableForeignTable(definition->name != NULL ? definition->name : "",
+									outcome->statement);
+}
+
 static void
 add_table(Outcome *outcome, ObsDefinition *definition)
 {
-	if (outcome->statement != NULL &&
-		!IsImportableForeignTable(definition->name != NULL ? definition->name : "",
-								  outcome->statement))
-	{
-		if (definition->problem && !definition->table->name && outcome->request->kind->names_tables)
-			keep_text(outcome, &outcome->unnamed_problems, definition->problem);
-		return;
-	}
-	obs_definition_complete(definition);
+	ListCell *cell;
+
 	if (leave_out(outcome, definition))
 		return;
 	if (definition->name != NULL)
@@ -175,12 +179,57 @@ add_table(Outcome *outcome, ObsDefinition *definition)
 	if (leave_out(outcome, definition))
 		return;
 	if (definition->problem != NULL)
-		keep_text(outcome, &outcome->problems, definition->problem);
-	else
 	{
-		keep_command(outcome, definition);
-		keep_messages(outcome, definition);
+		keep_text(outcome, &outcome->problems, definition->problem);
+		return;
 	}
+	keep_command(outcome, definition);
+	keep_messages(outcome, definition);
+	foreach(cell, definition->unfit)
+		keep_text(outcome, &outcome->unfit,
+				  psprintf("%s.%s", definition->name, (char *) lfirst(cell)));
+}
+
+/* A layout that is bad may not have shown the name of a table that the user does want. */
+static void
+pass_over(Outcome *outcome, const ObsDefinition *definition)
+{
+	const ObsImportRequest *request = outcome->request;
+
+	outcome->has_passed_over = true;
+	if (definition->problem == NULL)
+		return;
+	if (obs_import_makes_families(request) &&
+		outcome->statement->list_type == FDW_IMPORT_SCHEMA_EXCEPT)
+		ereport(WARNING, (errmsg("no table is imported from the layout of \"%s\"", definition->name),
+						  errdetail_internal("%s", definition->problem)));
+	if (obs_import_makes_families(request) ||
+		(!definition->table->name && request->kind->names_tables))
+		keep_text(outcome, &outcome->unnamed_problems, definition->problem);
+}
+
+/* Tables that refer to each other are all defined, before LIMIT TO or EXCEPT chooses among them. */
+static void
+add_family(Outcome *outcome, List *family)
+{
+	List *failed = NIL;
+	ListCell *cell;
+
+	if (obs_import_makes_families(outcome->request) || is_wanted(outcome, linitial(family)))
+		family = obs_definitions_complete(family);
+	foreach(cell, family)
+	{
+		ObsDefinition *definition = lfirst(cell);
+
+		outcome->has_used_key |= definition->has_given_key;
+		if (definition->problem != NULL)
+			failed = lappend(failed, definition);
+	}
+	foreach(cell, failed != NIL ? failed : family)
+		if (is_wanted(outcome, lfirst(cell)))
+			add_table(outcome, lfirst(cell));
+		else
+			pass_over(outcome, lfirst(cell));
 }
 
 static void
@@ -190,10 +239,15 @@ add_tables(Outcome *outcome, const char *path, const ObsImportTable *table)
 		AllocSetContextCreate(CurrentMemoryContext, "obs_fdw definition", ALLOCSET_DEFAULT_SIZES);
 	MemoryContext caller = MemoryContextSwitchTo(scratch);
 
-	for (; table != NULL; table = table->next)
+	while (table != NULL)
 	{
+		List *family = NIL;
+
 		CHECK_FOR_INTERRUPTS();
-		add_table(outcome, obs_definition_begin(outcome->request, path, table));
+		do
+			family = lappend(family, obs_definition_begin(outcome->request, path, table));
+		while ((table = table->next) != NULL && table->type_name != NULL);
+		add_family(outcome, family);
 		MemoryContextReset(scratch);
 	}
 	MemoryContextSwitchTo(caller);
@@ -201,15 +255,44 @@ add_tables(Outcome *outcome, const char *path, const ObsImportTable *table)
 }
 
 static char *
-join_lines(List *texts)
+join(List *texts, const char *separator)
 {
 	StringInfoData result;
 	ListCell *cell;
 
 	initStringInfo(&result);
 	foreach(cell, texts)
-		appendStringInfo(&result, "%s%s", result.len > 0 ? "\n" : "", (char *) lfirst(cell));
+		appendStringInfo(&result, "%s%s", result.len > 0 ? separator : "", (char *) lfirst(cell));
 	return result.data;
+}
+
+/* A name may be that of a column in a table that was left out, and is then only worth a warning. */
+static void
+report_unused_names(const Outcome *outcome)
+{
+	const ObsImportRequest *request = outcome->request;
+	int level = outcome->has_passed_over ? WARNING : ERROR;
+	List *unused = NIL;
+	ListCell *cell;
+
+	foreach(cell, request->rules)
+	{
+		const ObsImportRule *rule = lfirst(cell);
+
+		if (!rule->is_used && !rule->is_pattern)
+			unused = lappend(unused, psprintf("\"%s\"", rule->column->name));
+	}
+	if (unused != NIL)
+		ereport(level,
+				(errcode(ERRCODE_UNDEFINED_COLUMN),
+				 errmsg("the option \"columns\" names %s, which no imported table has",
+						join(unused, ", ")),
+				 errhint("Check the name against the layout. A new column must be a source, or "
+						 "have the option source, constant, or syntax with offset.")));
+	if (request->options.key != NULL && !outcome->has_used_key)
+		ereport(level, (errcode(ERRCODE_UNDEFINED_COLUMN),
+						errmsg("no imported table has all the columns of the key \"%s\"",
+							   request->options.key)));
 }
 
 /* Raises one error for all the problems; if there are none, gives the notices and warnings. */
@@ -226,14 +309,21 @@ report(const Outcome *outcome)
 			(errcode(ERRCODE_INVALID_TABLE_DEFINITION),
 			 errmsg_plural("%d layout cannot be imported", "%d layouts cannot be imported", count,
 						   count),
-			 errdetail_internal("%s", join_lines(outcome->problems)),
+			 errdetail_internal("%s", join(outcome->problems, "\n")),
 			 some_are_good ? errhint("To import the others, list these tables in EXCEPT.") : 0));
+	report_unused_names(outcome);
 	foreach(cell, outcome->messages)
 	{
 		const ObsDefinitionMessage *message = lfirst(cell);
 
 		ereport(message->level, (errmsg_internal("%s", message->text)));
 	}
+	if (outcome->unfit != NIL)
+		ereport(NOTICE,
+				(errmsg("these columns match a pattern in the option \"columns\" but fit none, and "
+						"are imported as the layout has them: %s",
+						join(outcome->unfit, ", ")),
+				 errhint("To change one all the same, give it a definition by its whole name.")));
 }
 
 /* A table that was asked for and not found may be in a layout too damaged to show its name. */
@@ -270,8 +360,11 @@ obsImportForeignSchema(ImportForeignSchemaStmt *statement, Oid server)
 						errmsg("an import needs the option \"layout\""),
 						errhint("Give the path of a layout file, or a pattern for many.")));
 
+	if (request->options.program != NULL)
+		obs_require_program_role("import a table that runs a program");
+
 	Outcome outcome = begin_outcome(request, statement);
-	ObsImportFolder *folder = obs_import_folder_create();
+	ObsImportFolder *folder = obs_import_folder_create(request);
 	MemoryContext scratch =
 		AllocSetContextCreate(CurrentMemoryContext, "obs_fdw layout", ALLOCSET_DEFAULT_SIZES);
 	List *files = obs_file_expand(request->layout, false);
@@ -301,7 +394,7 @@ obs_import_set_routines(FdwRoutine *routine)
 static const char *
 json_option_text(const char *name, const JsonbValue *value)
 {
-	if (strcmp(name, "layout") == 0 || strcmp(name, "layout_ccsid") == 0)
+	if (strcmp(name, "layout") == 0 || strcmp(name, "layout_ccsid") == 0 || strcmp(name, "layout_path") == 0)
 		ereport(ERROR,
 				(errcode(ERRCODE_FDW_INVALID_OPTION_NAME), errmsg("invalid option \"%s\"", name),
 				 errhint("obs_ddl takes the layout's text, and opens no file.")));
@@ -350,5 +443,5 @@ obs_ddl(PG_FUNCTION_ARGS)
 	add_tables(&outcome, NULL,
 			   obs_import_parse_text(request, text_to_cstring(PG_GETARG_TEXT_PP(1))));
 	report(&outcome);
-	PG_RETURN_TEXT_P(cstring_to_text(join_lines(outcome.commands)));
+	PG_RETURN_TEXT_P(cstring_to_text(join(outcome.commands, "\n")));
 }

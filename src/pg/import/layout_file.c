@@ -4,8 +4,8 @@
  *
  * This is the host that the parsers of src/import call back. A layout file is read whole and turned
  * into UTF-8; an EBCDIC one with no line ends is first cut into its records. A source that the
- * layout draws in is looked up in an index of the layout's folder, which is built once for all its
- * layouts.
+ * layout draws in is looked up in the layout's folder, and then in those of layout_path. Each has
+ * an index, which is built once for all layouts.
  */
 #include "postgres.h"
 
@@ -21,6 +21,7 @@
 #include "core/import/lines.h"
 #include "core/import/name_index.h"
 #include "pg/import/layout_file.h"
+#include "pg/import/rules.h"
 #include "pg/storage/file.h"
 #include "pg/value/charset.h"
 
@@ -33,7 +34,7 @@ typedef struct Host
 {
 	MemoryContext memory;
 	const ObsImportRequest *request;
-	ObsImportFolder *folder; /* NULL for a layout that is no file */
+	ObsImportFolder *folder; /* the layout's, and then one for each of layout_path; or NULL */
 	const char *path;
 } Host;
 
@@ -203,14 +204,18 @@ read_text(const char *path, int ccsid, ObsSlice *text)
 }
 
 ObsImportFolder *
-obs_import_folder_create(void)
+obs_import_folder_create(const ObsImportRequest *request)
 {
-	ObsImportFolder *folder = palloc0(sizeof(ObsImportFolder));
+	int count = 1 + list_length(request->layout_path);
+	ObsImportFolder *folders = palloc0(count * sizeof(ObsImportFolder));
 
-	folder->host.memory =
-		AllocSetContextCreate(CurrentMemoryContext, "obs_fdw folder", ALLOCSET_DEFAULT_SIZES);
-	folder->import = (ObsImport){.allocate = allocate, .host = &folder->host};
-	return folder;
+	for (ObsImportFolder *folder = folders; folder < folders + count; folder++)
+	{
+		folder->host.memory =
+			AllocSetContextCreate(CurrentMemoryContext, "obs_fdw folder", ALLOCSET_DEFAULT_SIZES);
+		folder->import = (ObsImport){.allocate = allocate, .host = &folder->host};
+	}
+	return folders;
 }
 
 static void
@@ -293,9 +298,17 @@ load_member(void *argument, const char *member, ObsSlice *text)
 			   "of the reference";
 
 	char *folder = pnstrdup(host->path, last_dir_separator(host->path) + 1 - host->path);
+	List *others = host->request->layout_path;
+	List *files = NIL;
 
-	list_folder(host->folder, folder, host->request->kind->name_ends_at);
-	foreach(cell, (List *) obs_name_index_find(&host->folder->files, obs_slice(member)))
+	for (int i = 0; files == NIL && i <= list_length(others); i++)
+	{
+		if (i > 0)
+			folder = list_nth(others, i - 1);
+		list_folder(&host->folder[i], folder, host->request->kind->name_ends_at);
+		files = obs_name_index_find(&host->folder[i].files, obs_slice(member));
+	}
+	foreach(cell, files)
 	{
 		const char *file = lfirst(cell);
 		int lead = best == NULL ? 1 : rank_file(host, member, best) - rank_file(host, member, file);
@@ -307,7 +320,8 @@ load_member(void *argument, const char *member, ObsSlice *text)
 		}
 	}
 	if (best == NULL)
-		return "no file beside the layout has that name, with any ending";
+		return others != NIL ? "no file beside the layout or in layout_path has that name, with any ending"
+							 : "no file beside the layout has that name, with any ending. The option layout_path adds other folders";
 	if (rival != NULL)
 		return psprintf("it could be \"%s\" or \"%s\". Move one of them away",
 						strcmp(best, rival) < 0 ? best : rival,
@@ -319,29 +333,76 @@ load_member(void *argument, const char *member, ObsSlice *text)
 	return why != NULL ? why : read_text(path, host->request->layout_ccsid, text);
 }
 
+static const char *
+to_utf8(const char *text)
+{
+	return text != NULL ? pg_server_to_any(text, (int) strlen(text), PG_UTF8) : NULL;
+}
+
+static const char *
+column_name(void *host, const char *name)
+{
+	return to_utf8(obs_definition_item_name(((Host *) host)->request, name));
+}
+
+static bool
+wants_group(void *host, const char *name)
+{
+	return obs_rules_name_item(((Host *) host)->request, name);
+}
+
+/* Moves everything in the description to after the bytes that come before the layout. */
+static void
+add_prefix(ObsImportTable *tables, int prefix)
+{
+	if (tables->type_field != NULL)
+		unconstify(ObsImportField *, tables->type_field)->offset += prefix;
+	for (ObsImportTable *table = tables; table != NULL; table = table->next)
+	{
+		table->record_length += prefix;
+		table->type_length += prefix;
+		for (ObsImportField *field = table->fields; field != NULL; field = field->next)
+			field->offset += prefix;
+		for (ObsImportRepeat *repeat = table->repeats; repeat != NULL; repeat = repeat->next)
+			repeat->offset += prefix;
+	}
+}
+
 /* "unreadable" is NULL, or the reason why there is no text. */
 static ObsImportTable *
 parse(Host *host, ObsSlice text, const char *unreadable)
 {
+	const ObsImportRequest *request = host->request;
+	const char **types = palloc(list_length(request->record_types) * sizeof(char *));
 	ObsImport import = {
 		.allocate = allocate,
 		.load = load_member,
 		.poll = poll_interrupts,
+		.column_name = column_name,
+		.wants_group = wants_group,
 		.host = host,
-		.redefines = host->request->redefines,
-		.odo_fixed = host->request->options.odo_fixed,
-		.decimal_comma = host->request->options.decimal_comma,
-		.decimal_point_given = obs_import_is_given(host->request, "decimal_point"),
-		.long_names = host->request->long_names,
+		.keep_fillers = request->keep_fillers,
+		.replacing = to_utf8(request->replacing),
+		.type_field = to_utf8(request->type_field),
+		.record_types = types,
+		.record_type_count = list_length(request->record_types),
+		.redefines = to_utf8(request->redefines),
+		.odo_fixed = request->options.odo_fixed,
+		.decimal_comma = request->options.decimal_comma,
+		.decimal_point_given = obs_import_is_given(request, "decimal_point"),
+		.long_names = request->long_names,
 	};
 
+	for (int i = 0; i < import.record_type_count; i++)
+		types[i] = to_utf8(((ObsRecordType *) list_nth(request->record_types, i))->name);
 	if (unreadable == NULL)
-		host->request->kind->parse(&import, text);
+		request->kind->parse(&import, text);
 	else
 	{
 		obs_import_add_table(&import);
 		obs_import_problem(&import, OBS_IMPORT_NOWHERE, "Cannot read the layout: %s.", unreadable);
 	}
+	add_prefix(import.tables, request->record_prefix);
 	return import.tables;
 }
 
@@ -364,5 +425,5 @@ obs_import_parse_text(const ObsImportRequest *request, const char *layout)
 {
 	Host host = {CurrentMemoryContext, request};
 
-	return parse(&host, obs_slice(pg_server_to_any(layout, (int) strlen(layout), PG_UTF8)), NULL);
+	return parse(&host, obs_slice(to_utf8(layout)), NULL);
 }

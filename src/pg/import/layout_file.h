@@ -10,10 +10,10 @@
 
 #include "pg/import/request.h"
 
-/* Remembers a folder's listing, since most of its layouts draw in the same few sources. */
+/* Remembers the listings of folders, since most layouts draw in the same few sources. */
 typedef struct ObsImportFolder ObsImportFolder;
 
-extern ObsImportFolder *obs_import_folder_create(void);
+extern ObsImportFolder *obs_import_folder_create(const ObsImportRequest *request);
 
 /* Why the file cannot be opened, as a phrase; NULL if it should open. */
 extern const char *obs_import_check_file(const char *path);

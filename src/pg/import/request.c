@@ -11,19 +11,21 @@
 #include "catalog/pg_foreign_server.h"
 #include "catalog/pg_foreign_table.h"
 #include "commands/defrem.h"
-#include "mb/pg_wchar.h"
 #include "nodes/makefuncs.h"
 #include "utils/builtins.h"
 #include "utils/varlena.h"
 
+#include "pg/import/definition.h"
 #include "pg/import/request.h"
+#include "pg/import/request_lists.h"
+#include "pg/import/rules.h"
 #include "pg/layout/option_list.h"
 
 /* A macro, and not plain initializers, so that leaving out a property does not compile. */
-#define KIND(name, parse, format, ibmi, names_tables, name_ends_at, endings, redefines,            \
+#define KIND(name, parse, format, ibmi, names_tables, name_ends_at, endings, is_cobol,            \
 			 long_names)                                                                           \
 	{                                                                                              \
-		name, parse, OBS_FORMAT_##format, ibmi, names_tables, name_ends_at, endings, redefines,    \
+		name, parse, OBS_FORMAT_##format, ibmi, names_tables, name_ends_at, endings, is_cobol,    \
 			long_names                                                                             \
 	}
 
@@ -56,15 +58,21 @@ find_kind(const char *name)
 			 errhint("The kinds are %s.", names.data)));
 }
 
-static bool
-has_option(List *options, const char *name)
+const char *
+obs_import_get_option(List *options, const char *name)
 {
 	ListCell *cell;
 
 	foreach(cell, options)
 		if (strcmp(lfirst_node(DefElem, cell)->defname, name) == 0)
-			return true;
-	return false;
+			return defGetString(lfirst(cell));
+	return NULL;
+}
+
+static bool
+has_option(List *options, const char *name)
+{
+	return obs_import_get_option(options, name) != NULL;
 }
 
 bool
@@ -86,48 +94,31 @@ obs_import_add_option(List **options, const char *name, const char *value)
 		lappend(*options, makeDefElem(pstrdup(name), (Node *) makeString(pstrdup(value)), -1));
 }
 
-/* How many bytes come before the first "mark" that is outside double quotes. */
-static size_t
-span_unquoted(const char *text, char mark)
+/* The list may be shared with a copy of its column, so it is never changed in place. */
+void
+obs_import_set_option(List **options, const char *name, const char *value)
 {
-	bool quoted = false;
-	size_t length = 0;
+	List *changed = NIL;
+	ListCell *cell;
 
-	for (; text[length] != '\0' && (quoted || text[length] != mark); length++)
-		quoted ^= text[length] == '"';
-	return length;
-}
-
-/* Splits "field=value,...;field=..." into ObsImportMatches. */
-static List *
-parse_matches(const char *value)
-{
-	List *matches = NIL;
-
-	do
-	{
-		size_t length = span_unquoted(value, ';');
-		char *condition = pnstrdup(value, length);
-		ObsImportMatch *match = palloc(sizeof(ObsImportMatch));
-		ObsListItem field;
-
-		(void) obs_list_parse_condition("match", condition, &field);
-		match->field = field.text;
-		/* The name's quotes, if it has any, come first; it may hold a "=" only within them. */
-		match->values = obs_trimmed(field.quoted ? condition + span_unquoted(condition, '=') + 1
-												 : strchr(condition, '=') + 1);
-		matches = lappend(matches, match);
-		value += length + (value[length] == ';');
-	} while (value[strspn(value, " ")] != '\0');
-	return matches;
+	foreach(cell, *options)
+		if (strcmp(lfirst_node(DefElem, cell)->defname, name) != 0)
+			changed = lappend(changed, lfirst(cell));
+		else if (value != NULL)
+			obs_import_add_option(&changed, name, value);
+	if (value != NULL && !has_option(changed, name))
+		obs_import_add_option(&changed, name, value);
+	*options = changed;
 }
 
 /* Suggests one of the import's own options, which the check of table options does not know. */
 static void
 refuse_misspelling(const char *name)
 {
-	static const char *const own[] = {"layout",	   "layout_ccsid", "table",
-									  "redefines", "match",		   "long_names"};
+	static const char *const own[] = {
+		"layout",	  "layout_ccsid", "layout_path", "table",		 "redefines",	  "replacing",
+		"match",	  "long_names",	  "columns",	 "strip_prefix", "record_prefix", "fillers",
+		"occurs_as", "type_field",	  "record_types", "parents"};
 
 	for (size_t i = 0; i < lengthof(own); i++)
 		if (varstr_levenshtein(name, (int) strlen(name), own[i], (int) strlen(own[i]), 1, 1, 1,
@@ -150,42 +141,108 @@ parse_long_names(const ObsImportRequest *request, const char *value)
 	return wanted;
 }
 
-static void
-apply_option(ObsImportRequest *request, DefElem *option)
+/* False for the first keyword, and true for the second. */
+static bool
+parse_choice(const char *name, const char *value, const char *first, const char *second)
 {
-	const char *name = option->defname;
-	const char *value = defGetString(option);
+	if (!obs_keyword_is(value, first) && !obs_keyword_is(value, second))
+		obs_refuse_option_value(name, value, psprintf("Valid values are: %s, %s.", first, second));
+	return obs_keyword_is(value, second);
+}
+
+static const char *
+require_absolute(const char *name, const char *path)
+{
+	if (!is_absolute_path(path))
+		obs_refuse_option_value(name, path, "It must be an absolute path on the server.");
+	return path;
+}
+
+/* The options that only a copybook has. Those of record types are read once all are known. */
+static bool
+apply_cobol_option(ObsImportRequest *request, const char *name, const char *value)
+{
+	if (strcmp(name, "redefines") == 0)
+		request->redefines = value;
+	else if (strcmp(name, "replacing") == 0)
+		request->replacing = value;
+	else if (strcmp(name, "type_field") == 0)
+		request->type_field = obs_trimmed(value);
+	else if (strcmp(name, "record_types") != 0 && strcmp(name, "parents") != 0)
+		return false;
+
+	if (!request->kind->is_cobol)
+		obs_refuse_option_value(name, value,
+								strcmp(name, "replacing") == 0 ? "Only copybooks have REPLACING."
+															   : "Only copybooks have REDEFINES.");
+	return true;
+}
+
+/* False if the option is not one of the import's own. */
+static bool
+apply_own_option(ObsImportRequest *request, const char *name, const char *value)
+{
+	ListCell *cell;
 
 	if (strcmp(name, "layout") == 0)
-	{
-		if (!is_absolute_path(value))
-			obs_refuse_option_value(name, value, "It must be an absolute path on the server.");
-		request->layout = value;
-	}
+		request->layout = require_absolute(name, value);
+	else if (strcmp(name, "layout_path") == 0)
+		foreach(cell, obs_list_parse(name, value))
+			request->layout_path = lappend(
+				request->layout_path,
+				psprintf("%s/", require_absolute(name, ((ObsListItem *) lfirst(cell))->text)));
 	else if (strcmp(name, "table") == 0)
 	{
 		request->table = obs_trimmed(value);
 		if (request->table[0] == '\0')
 			obs_refuse_option_value(name, value, "A table needs a name.");
 	}
-	else if (strcmp(name, "redefines") == 0)
-	{
-		if (!request->kind->has_redefines)
-			obs_refuse_option_value(name, value, "Only copybooks have REDEFINES.");
-		request->redefines = pg_server_to_any(value, (int) strlen(value), PG_UTF8);
-	}
+	else if (strcmp(name, "strip_prefix") == 0)
+		foreach(cell, obs_list_parse(name, value))
+			request->prefixes = lappend(request->prefixes,
+										obs_definition_fold(((ObsListItem *) lfirst(cell))->text));
 	else if (strcmp(name, "layout_ccsid") == 0)
 		request->layout_ccsid = obs_parse_ccsid(name, value);
 	else if (strcmp(name, "long_names") == 0)
 		request->long_names = parse_long_names(request, value);
 	else if (strcmp(name, "match") == 0)
-		request->matches = parse_matches(value);
+		request->matches = obs_import_parse_matches(name, value);
+	else if (strcmp(name, "record_prefix") == 0)
+		request->record_prefix = obs_parse_integer(name, value, 0, OBS_IMPORT_MAX_RECORD - 1);
+	else if (strcmp(name, "fillers") == 0)
+		request->keep_fillers = parse_choice(name, value, "skip", "keep");
+	else if (strcmp(name, "occurs_as") == 0)
+		request->occurs_as_rows = parse_choice(name, value, "arrays", "rows");
 	else
-	{
-		if (!obs_is_table_option(name))
-			refuse_misspelling(name);
-		request->table_options = lappend(request->table_options, option);
-	}
+		return strcmp(name, "columns") == 0 || apply_cobol_option(request, name, value);
+	return true;
+}
+
+static void
+apply_option(ObsImportRequest *request, DefElem *option)
+{
+	if (apply_own_option(request, option->defname, defGetString(option)))
+		return;
+	if (!obs_is_table_option(option->defname))
+		refuse_misspelling(option->defname);
+	request->table_options = lappend(request->table_options, option);
+}
+
+static void
+read_record_types(ObsImportRequest *request, List *given)
+{
+	const char *types = obs_import_get_option(given, "record_types");
+	const char *parents = obs_import_get_option(given, "parents");
+
+	if (types == NULL && parents == NULL && request->type_field == NULL)
+		return;
+	if (types == NULL || request->type_field == NULL)
+		ereport(ERROR, (errcode(ERRCODE_FDW_OPTION_NAME_NOT_FOUND),
+						errmsg("an import of several record types needs the option \"%s\"",
+							   types == NULL ? "record_types" : "type_field"),
+						errhint("Give type_field 'REC-TYPE' and record_types 'HEADER=H; DETAIL=D', "
+								"with the copybook's names.")));
+	request->record_types = obs_import_parse_types(types, parents);
 }
 
 /*
@@ -252,5 +309,8 @@ obs_import_request(const char *kind, ForeignServer *server, List *given)
 	add_implied_options(request);
 	obs_options_apply(&request->options, request->table_options, ForeignTableRelationId);
 	check_journal_options(&request->options);
+	read_record_types(request, given);
+	if (has_option(given, "columns"))
+		request->rules = obs_rules_parse(request, obs_import_get_option(given, "columns"));
 	return request;
 }

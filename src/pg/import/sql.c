@@ -3,7 +3,8 @@
  *		An imported table as SQL. Every name and value is quoted here, and nowhere else.
  *
  * A definition's names and options may hold any text that a layout did. Its types are written as
- * they are, since they are only ever the constants of columns.c.
+ * they are, since they are either constants or names that the server made of an OID. So are its
+ * collations.
  */
 #include "postgres.h"
 
@@ -31,21 +32,42 @@ write_options(StringInfo sql, List *options)
 	appendStringInfoChar(sql, ')');
 }
 
-void
-obs_definition_write_create(const ObsDefinition *definition, StringInfo sql)
+static void
+write_columns(const ObsDefinition *definition, bool hidden, StringInfo sql)
 {
+	int written = 0;
 	ListCell *cell;
 
-	Assert(definition->problem == NULL && definition->columns != NIL);
-	appendStringInfo(sql, "CREATE FOREIGN TABLE %s (", quote_identifier(definition->name));
 	foreach(cell, definition->columns)
 	{
 		const ObsDefinitionColumn *column = lfirst(cell);
 
-		appendStringInfo(sql, "%s\n    %s %s", foreach_current_index(cell) > 0 ? "," : "",
+		if (column->hidden != hidden)
+			continue;
+		appendStringInfo(sql, "%s\n    %s %s", written++ > 0 ? "," : "",
 						 quote_identifier(column->name), column->type);
+		for (int d = 0; d < column->dimensions; d++)
+			appendStringInfoString(sql, "[]");
 		write_options(sql, column->options);
+		if (column->collation != NULL)
+			appendStringInfo(sql, " COLLATE %s", column->collation);
+		if (column->not_null)
+			appendStringInfoString(sql, " NOT NULL");
 	}
+}
+
+void
+obs_definition_write_hidden(const ObsDefinition *definition, StringInfo sql)
+{
+	write_columns(definition, true, sql);
+}
+
+void
+obs_definition_write_create(const ObsDefinition *definition, StringInfo sql)
+{
+	Assert(definition->problem == NULL && definition->columns != NIL);
+	appendStringInfo(sql, "CREATE FOREIGN TABLE %s (", quote_identifier(definition->name));
+	write_columns(definition, false, sql);
 	appendStringInfo(sql, "\n) SERVER %s",
 					 quote_identifier(definition->request->server->servername));
 	write_options(sql, definition->options);
@@ -64,7 +86,7 @@ obs_definition_write_comments(const ObsDefinition *definition, StringInfo sql)
 	{
 		const ObsDefinitionColumn *column = lfirst(cell);
 
-		if (column->comment != NULL)
+		if (column->comment != NULL && !column->hidden)
 			appendStringInfo(sql, "COMMENT ON COLUMN %s.%s IS %s;\n", table,
 							 quote_identifier(column->name), quote_literal_cstr(column->comment));
 	}

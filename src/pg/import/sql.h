@@ -7,6 +7,9 @@
 
 #include "pg/import/definition.h"
 
+/* Writes the hidden fields, for the option hidden_columns. */
+extern void obs_definition_write_hidden(const ObsDefinition *definition, StringInfo sql);
+
 /* Writes no semicolon. */
 extern void obs_definition_write_create(const ObsDefinition *definition, StringInfo sql);
 

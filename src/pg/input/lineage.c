@@ -83,15 +83,14 @@ make_parent(const ObsLineage *lineage, const Family *family, const uint8 *data, 
 	return parent;
 }
 
-/* A field that is cut short or damaged equals no value, so its record is no parent and no relative.
- */
+/* A field that is cut short or damaged equals no value. */
 static inline bool
 meets(const ObsLayout *layout, const ObsRecord *record, const ObsCondition *condition)
 {
 	ObsFieldBytes found;
 
-	return obs_record_find(layout, record, condition->field, &found) == OBS_OK &&
-		   obs_condition_equals(condition, &found);
+	return (obs_record_find(layout, record, condition->field, &found) == OBS_OK &&
+			obs_condition_equals(condition, &found)) != condition->negated;
 }
 
 static void

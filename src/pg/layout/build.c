@@ -230,6 +230,17 @@ add_field(ObsLayout *layout, const char *name, int column, List *options)
 }
 
 static void
+add_column(ObsLayout *layout, const ObsColumnDefinition *definition, int column, Cursor *cursor)
+{
+	ObsField *field = add_field(layout, definition->name, column, definition->options);
+
+	field->not_null = definition->not_null;
+	obs_field_resolve(field, layout->options.format, definition->typid, definition->typmod);
+	if (obs_field_is_stored(field))
+		place_field(layout, field, cursor);
+}
+
+static void
 add_columns(ObsLayout *layout, Relation rel)
 {
 	Cursor cursor = {.lost_offset = PG_INT32_MAX};
@@ -244,13 +255,14 @@ add_columns(ObsLayout *layout, Relation rel)
 			continue;
 		}
 
-		ObsField *field = add_field(layout, NameStr(attribute->attname), column,
-									GetForeignColumnOptions(layout->relid, attribute->attnum));
+		ObsColumnDefinition definition = {
+			.name = NameStr(attribute->attname),
+			.typid = attribute->atttypid,
+			.typmod = attribute->atttypmod,
+			.not_null = attribute->attnotnull,
+			.options = GetForeignColumnOptions(layout->relid, attribute->attnum)};
 
-		field->not_null = attribute->attnotnull;
-		obs_field_resolve(field, layout->options.format, attribute->atttypid, attribute->atttypmod);
-		if (obs_field_is_stored(field))
-			place_field(layout, field, &cursor);
+		add_column(layout, &definition, column, &cursor);
 	}
 	layout->nfields = layout->nall;
 
@@ -275,18 +287,15 @@ add_hidden_field(ObsLayout *layout, const ObsColumnDefinition *definition)
 	place_field(layout, field, &cursor);
 }
 
-ObsLayout *
-obs_layout_build(Relation rel, List *overrides)
+/* Returns the definitions of the hidden fields, for which it has left room. */
+static List *
+begin_layout(ObsLayout *layout, const char *name, int ncolumns)
 {
-	ObsLayout *layout = palloc0(sizeof(ObsLayout));
 	List *hidden = NIL;
-	ListCell *cell;
 
-	layout->relid = RelationGetRelid(rel);
-	layout->name = pstrdup(RelationGetRelationName(rel));
+	layout->name = pstrdup(name);
 	layout->warnings = obs_warnings_create();
-	layout->ncolumns = RelationGetDescr(rel)->natts;
-	obs_options_of_table(&layout->options, layout->relid, overrides);
+	layout->ncolumns = ncolumns;
 	obs_table_begin(layout);
 
 	if (layout->options.hidden_columns)
@@ -295,15 +304,64 @@ obs_layout_build(Relation rel, List *overrides)
 		obs_layout_refuse(layout,
 						  psprintf("A table has at most %d hidden fields.", MaxHeapAttributeNumber),
 						  NULL);
-	layout->fields = palloc0((layout->ncolumns + list_length(hidden)) * sizeof(ObsField));
-	add_columns(layout, rel);
+	layout->fields = palloc0((ncolumns + list_length(hidden)) * sizeof(ObsField));
+	return hidden;
+}
+
+static ObsLayout *
+finish_layout(ObsLayout *layout, List *hidden)
+{
+	ListCell *cell;
+
 	foreach(cell, hidden)
 		add_hidden_field(layout, lfirst(cell));
-
 	obs_layout_relate(layout);
 	measure_fields(layout);
 	obs_table_finish(layout, layout->nfields < layout->ncolumns);
 	return layout;
+}
+
+ObsLayout *
+obs_layout_build(Relation rel, List *overrides)
+{
+	ObsLayout *layout = palloc0(sizeof(ObsLayout));
+
+	layout->relid = RelationGetRelid(rel);
+	obs_options_of_table(&layout->options, layout->relid, overrides);
+
+	List *hidden = begin_layout(layout, RelationGetRelationName(rel), RelationGetDescr(rel)->natts);
+
+	add_columns(layout, rel);
+	return finish_layout(layout, hidden);
+}
+
+ObsLayout *
+obs_layout_from_definitions(const char *name, const ObsOptions *options, List *columns)
+{
+	ObsLayout *layout = palloc0(sizeof(ObsLayout));
+	Cursor cursor = {0};
+	ListCell *cell;
+
+	layout->options = *options;
+
+	List *hidden = begin_layout(layout, name, list_length(columns));
+
+	foreach(cell, columns)
+		add_column(layout, lfirst(cell), foreach_current_index(cell), &cursor);
+	layout->nfields = layout->nall;
+	return finish_layout(layout, hidden);
+}
+
+const ObsField *
+obs_layout_lone_field(const ObsOptions *options, const ObsColumnDefinition *column)
+{
+	ObsLayout layout = {.options = *options,
+						.warnings = obs_warnings_create(),
+						.fields = palloc0(sizeof(ObsField))};
+	ObsField *field = add_field(&layout, column->name, 0, column->options);
+
+	obs_field_resolve(field, options->format, column->typid, column->typmod);
+	return field;
 }
 
 ObsLayout *

@@ -8,6 +8,7 @@
 #include "utils/relcache.h"
 
 #include "pg/layout/layout.h"
+#include "pg/layout/column_list.h"
 
 /*
  * Resolves an obs_fdw table in the current memory context, or raises an error that says what is
@@ -18,6 +19,14 @@ extern ObsLayout *obs_layout_build(Relation rel, List *overrides);
 
 /* The same for a table that the user names: locks it, and requires SELECT on all of it. */
 extern ObsLayout *obs_layout_open(Oid relid, List *overrides);
+
+/* The same for a table that does not exist yet. "columns" are ObsColumnDefinitions. */
+extern ObsLayout *obs_layout_from_definitions(const char *name, const ObsOptions *options,
+											  List *columns);
+
+/* Resolves one such column by itself, without what ties it to others. */
+extern const ObsField *obs_layout_lone_field(const ObsOptions *options,
+											 const ObsColumnDefinition *column);
 
 /*
  * A field for a source that the table need not declare, such as "joseqn", to use with

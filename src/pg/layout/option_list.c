@@ -6,6 +6,7 @@
 
 #include "common/string.h"
 #include "miscadmin.h"
+#include "lib/stringinfo.h"
 
 #include "core/frame/framer.h"
 #include "pg/layout/option_list.h"
@@ -64,6 +65,7 @@ read_item(const char *next, const char *delimiter, ObsListItem *item)
 	next += strspn(next, BLANKS);
 	item->quoted = *next == '"';
 	item->high = NULL;
+	item->negated = false;
 	if (!item->quoted)
 	{
 		size_t length = strcspn(next, delimiter);
@@ -89,6 +91,8 @@ read_item(const char *next, const char *delimiter, ObsListItem *item)
 		next = read_item(next + strlen("THRU "), delimiter, item->high);
 		return item->high->high == NULL ? next : NULL;
 	}
+	item->negated = *delimiter == '=' && *next == '!';
+	next += item->negated;
 	return *next == '\0' || *next == *delimiter ? next : NULL;
 }
 
@@ -115,6 +119,21 @@ List *
 obs_list_parse(const char *option, const char *value)
 {
 	return read_items(option, value, value);
+}
+
+const char *
+obs_list_quote(const char *text)
+{
+	StringInfoData item;
+
+	if (*text != '\0' && text[strspn(text, "abcdefghijklmnopqrstuvwxyz0123456789_")] == '\0')
+		return text;
+	initStringInfo(&item);
+	appendStringInfoChar(&item, '"');
+	for (; *text != '\0'; text++)
+		appendBinaryStringInfo(&item, *text == '"' ? "\"\"" : text, *text == '"' ? 2 : 1);
+	appendStringInfoChar(&item, '"');
+	return item.data;
 }
 
 List *

@@ -12,6 +12,7 @@ typedef struct ObsListItem
 	char *text;				  /* without its quotes, or else without surrounding blanks */
 	bool quoted;			  /* so it is data, never a keyword */
 	struct ObsListItem *high; /* if it is written as "low" THRU high */
+	bool negated;			  /* a column in quotes that has "!=" after it */
 } ObsListItem;
 
 /* Raises the error for a bad option value. "detail" says what would be good. */
@@ -30,6 +31,9 @@ extern bool obs_item_is_highest(const char *text);
 
 /* The ObsListItems of an option's value. There is at least one. */
 extern List *obs_list_parse(const char *option, const char *value);
+
+/* The text as an item of such a list: in double quotes, unless it is a plain lower-case name. */
+extern const char *obs_list_quote(const char *text);
 
 /* Splits "column=value,..." into its column and the ObsListItems after it. */
 extern List *obs_list_parse_condition(const char *option, const char *value, ObsListItem *column);

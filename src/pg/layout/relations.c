@@ -92,13 +92,14 @@ resolve_length_from(const ObsLayout *layout, ObsField *field, const ObsField *de
 }
 
 static ObsCondition *
-make_condition(const ObsField *field, const ObsField *declared, const char *option, List *items)
+make_condition(const ObsField *field, const ObsField *declared, const char *option, List *items,
+			   bool negated)
 {
 	ObsCondition *condition = palloc(sizeof(ObsCondition));
 
 	condition->field = declared;
 	condition->values = obs_resolve_values(field, option, items);
-	condition->negated = strcmp(option, "match_not") == 0;
+	condition->negated = negated;
 	condition->memo = field->length <= (int) sizeof(uint64) && !field->options.length_from
 						  ? palloc0(sizeof(ObsConditionMemo))
 						  : NULL;
@@ -114,17 +115,36 @@ add_match(ObsLayout *layout, const ObsField *field, const ObsField *declared, co
 	if (field->ndims > 0)
 		obs_field_refuse(field, psprintf("An array cannot have %s.", option), NULL);
 	layout->matches = lappend(
-		layout->matches, make_condition(field, declared, option, obs_list_parse(option, value)));
+		layout->matches, make_condition(field, declared, option, obs_list_parse(option, value), strcmp(option, "match_not") == 0));
+}
+
+/* Reads "column=value,..." or "column!=value,...", and returns the values. */
+static List *
+parse_test(const ObsLayout *layout, const char *option, const char *value, ObsListItem *name,
+		   bool *negated)
+{
+	List *items = obs_list_parse_condition(option, value, name);
+
+	*negated = name->negated;
+	if (!name->quoted && *name->text && name->text[strlen(name->text) - 1] == '!' &&
+		obs_layout_find_named(layout, name) == NULL)
+	{
+		name->text = obs_trimmed(pnstrdup(name->text, strlen(name->text) - 1));
+		*negated = true;
+	}
+	return items;
 }
 
 static void
 resolve_only_if(const ObsLayout *layout, ObsField *field, const ObsField *declared)
 {
 	ObsListItem name;
-	List *items = obs_list_parse_condition("only_if", field->options.only_if, &name);
+	bool negated;
+	List *items = parse_test(layout, "only_if", field->options.only_if, &name, &negated);
 	int other = find_other(layout, field, "only_if", &name, field->parent_rule);
 
-	field->only_if = make_condition(&layout->fields[other], &declared[other], "only_if", items);
+	field->only_if =
+		make_condition(&layout->fields[other], &declared[other], "only_if", items, negated);
 }
 
 static bool
@@ -176,7 +196,8 @@ resolve_kinship(const ObsLayout *layout, const ObsField *field, const ObsField *
 				const char *option, const char *value)
 {
 	ObsListItem name;
-	List *items = obs_list_parse_condition(option, value, &name);
+	bool negated;
+	List *items = parse_test(layout, option, value, &name, &negated);
 	int other = find_other(layout, field, option, &name, NULL);
 	const ObsField *selector = &layout->fields[other];
 
@@ -184,7 +205,7 @@ resolve_kinship(const ObsLayout *layout, const ObsField *field, const ObsField *
 		obs_field_refuse(
 			field, psprintf("Its %s must name a field at the same place in every record.", option),
 			NULL);
-	return make_condition(selector, &declared[other], option, items);
+	return make_condition(selector, &declared[other], option, items, negated);
 }
 
 static void

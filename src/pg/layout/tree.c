@@ -190,7 +190,8 @@ join_rows(const ObsLayout *layout, ObsField *field)
 		obs_field_refuse(field, "A table with rows_of can have no array columns.", NULL);
 
 	/* A hidden field of another type of record can share the bytes of an element. */
-	if (field->array || (field->column < 0 && (field->only_if || field->options.match)))
+	if (field->array || (field->column < 0 && (field->only_if || field->options.match ||
+											   field->options.match_not)))
 		return;
 	for (int d = 0; d < array->ndims; d++)
 	{

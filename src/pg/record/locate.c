@@ -72,7 +72,7 @@ test_only_if(const ObsLayout *layout, const ObsRecord *record, const ObsConditio
 
 	uint8 outcome = condition_outcome(condition, &found);
 
-	*present = outcome & EQUAL;
+	*present = ((outcome & EQUAL) != 0) != condition->negated;
 	return outcome & GARBAGE ? OBS_BAD_SELECTOR : OBS_OK;
 }
 

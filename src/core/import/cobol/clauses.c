@@ -324,6 +324,50 @@ obs_cobol_read_entry(ObsCobolStream *stream, const ObsPictureDialect *dialect, O
 	return true;
 }
 
+/* Reads the values of a level-88 entry. The one after FALSE is not among them. */
+static bool
+read_condition(ObsCobolStream *stream, ObsCobolItem *item)
+{
+	ObsCobolCondition *condition = OBS_IMPORT_NEW(stream->import, ObsCobolCondition);
+	ObsCobolValue **link = &condition->values;
+	ObsCobolValue next = {0};
+	bool is_joined = false;
+	bool is_false = false;
+
+	condition->name = item->name != NULL ? item->name : "FILLER";
+	item->conditions = condition;
+	obs_cobol_accept(stream, "IS ARE");
+	for (;; obs_cobol_advance(stream))
+	{
+		const ObsCobolToken *token = &stream->token;
+
+		if (obs_cobol_token_in(token, "THRU THROUGH ALL & WHEN SET TO FALSE IS"))
+		{
+			next.ends_range |= obs_cobol_token_in(token, "THRU THROUGH");
+			next.repeated |= obs_cobol_token_in(token, "ALL");
+			is_joined |= obs_cobol_token_in(token, "&");
+			is_false |= obs_cobol_token_in(token, "FALSE");
+			continue;
+		}
+
+		/* Only the first value can be a name, or a lost period would hide the next entry. */
+		if (!is_constant(token) && !((condition->values == NULL || is_joined) && is_name(token)))
+			break;
+		if (is_false)
+			continue;
+		next.token = *token;
+		*link = OBS_IMPORT_NEW(stream->import, ObsCobolValue);
+		**link = next;
+		link = &(*link)->next;
+		next = (ObsCobolValue){0};
+	}
+	if (condition->values == NULL)
+		return obs_cobol_expected(stream, "a value");
+	if (is_joined)
+		condition->values = NULL;
+	return true;
+}
+
 bool
 obs_cobol_read_alias(ObsCobolStream *stream, ObsCobolItem *item)
 {
@@ -338,12 +382,8 @@ obs_cobol_read_alias(ObsCobolStream *stream, ObsCobolItem *item)
 			(obs_cobol_accept(stream, "THRU THROUGH") && !read_qualified_name(stream, &names)))
 			return false;
 	}
-	else if (!read_value(stream))
+	else if (!(item->level == 88 ? read_condition(stream, item) : read_value(stream)))
 		return false;
-	while (item->level == 88 &&
-		   (is_constant(&stream->token) ||
-			obs_cobol_token_in(&stream->token, "THRU THROUGH ALL & WHEN SET TO FALSE IS")))
-		obs_cobol_advance(stream);
 	return stream->token.kind == OBS_TOKEN_PERIOD ||
 		   obs_cobol_expected(stream, "the period that ends an entry");
 }

@@ -93,7 +93,10 @@ read_item(Builder *builder, ObsCobolItem *item)
 				   : obs_cobol_read_entry(&builder->stream, &book->dialect, item)))
 		return false;
 	if (item->level == 88 && !builder->outside_record)
-		builder->last->has_conditions = true;
+	{
+		item->conditions->next = builder->last->conditions;
+		builder->last->conditions = item->conditions;
+	}
 	else if (item->level != 88)
 		builder->outside_record = item->level > DEEPEST_LEVEL;
 	if (item->level == 66)

@@ -13,30 +13,6 @@
 
 #include "core/import/cobol/item.h"
 
-#define VARCHAR_LEVEL 49
-
-/* The item after this one in the order of the source, or NULL. */
-static ObsCobolItem *
-following(const ObsCobolItem *item)
-{
-	if (item->children != NULL)
-		return item->children;
-	while (item != NULL && item->next == NULL)
-		item = item->parent;
-	return item != NULL ? item->next : NULL;
-}
-
-/* The sibling whose bytes come after this item's, or NULL. */
-static ObsCobolItem *
-next_in_record(const ObsCobolItem *item)
-{
-	ObsCobolItem *next = item->next;
-
-	while (next != NULL && next->original == item->original)
-		next = next->next;
-	return next;
-}
-
 static bool
 is_named_as_length(const ObsCobolItem *item)
 {
@@ -67,22 +43,23 @@ has_shape_of_varchar(const ObsCobolItem *count, const ObsCobolItem *text)
 static void
 link_length(ObsCopybook *book, const ObsCobolItem *count)
 {
-	const ObsCobolItem *text = next_in_record(count);
+	const ObsCobolItem *text = obs_cobol_next_in_record(count);
 
 	if (text == NULL || !has_shape_of_varchar(count, text))
 		return;
 
-	bool is_alone = count == count->parent->children && next_in_record(text) == NULL;
+	bool is_alone = count == count->parent->children && obs_cobol_next_in_record(text) == NULL;
 	bool is_binary = count->storage.value == OBS_IMPORT_BINARY;
-	bool at_level = count->level == VARCHAR_LEVEL && text->level == VARCHAR_LEVEL;
+	bool at_level = count->level == OBS_VARCHAR_LEVEL && text->level == OBS_VARCHAR_LEVEL;
+	bool has_column = count->column != NULL && count->name != NULL;
 	bool is_pair = at_level ? is_alone || is_named_as_length(count)
 							: is_alone && is_binary && is_named_as_length(count);
 
 	if (!is_pair)
 		return;
-	if (at_level && is_binary && count->column != NULL)
+	if (at_level && is_binary && has_column)
 	{
-		assert(count->column->dimensions == text->column->dimensions);
+		assert(count->column->repeat == text->column->repeat);
 		text->column->length_from = count->column;
 	}
 	else
@@ -91,7 +68,7 @@ link_length(ObsCopybook *book, const ObsCobolItem *count)
 			"%.*s is read at its full width, though %.*s may be its length. If it is, %sset the "
 			"option length_from on the text's column.",
 			OBS_ITEM_NAME(text), OBS_ITEM_NAME(count),
-			count->column == NULL ? "import that item too, and " : "");
+			has_column ? "" : "import that item too, and ");
 }
 
 /* The first item, imported or not, that is written for the other decimal point; or NULL. */
@@ -104,7 +81,7 @@ find_other_point(const ObsCopybook *book)
 	const ObsCobolItem *item = book->root.children;
 
 	while (item != NULL && !item->shows_other_point)
-		item = following(item);
+		item = obs_cobol_following(item, &book->root);
 	return item;
 }
 
@@ -131,7 +108,9 @@ visit(ObsCopybook *book, const ObsCobolItem *item, const ObsCobolItem *witness)
 	bool has_column = item->column != NULL;
 
 	book->import->poll(book->import->host);
-	if (witness != NULL && has_column && item->picture.fits_other_point)
+	if (has_column && item->column->is_group)
+		return true;
+	if (witness != NULL && has_column && item->name != NULL && item->picture.fits_other_point)
 		doubt_point(book, item, witness);
 	for (const ObsCobolItem *child = item->children; child != NULL; child = child->next)
 	{
@@ -140,11 +119,11 @@ visit(ObsCopybook *book, const ObsCobolItem *item, const ObsCobolItem *witness)
 		if (child->taken)
 			has_column |= visit(book, child, witness);
 	}
-	if (!has_column && item->name != NULL)
+	if (!has_column && item->name != NULL && !item->leads_to_type)
 		OBS_ITEM_WARN(book, item,
 					  "%.*s has no column, since all that is imported of it is FILLER. To read it, "
-					  "name its items, or give it a picture in their place.");
-	else if (!has_column && item->has_conditions)
+					  "name its items, or give it a type in the option columns.");
+	else if (!has_column && item->conditions != NULL)
 		OBS_ITEM_WARN(book, item,
 					  "%.*s has level-88 conditions, but no name and so no column. To read it, "
 					  "give it a name.");

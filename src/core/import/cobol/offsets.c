@@ -94,6 +94,11 @@ place_children(Layout *layout, ObsCobolItem *group, int *boundary)
 		if (!align(layout, item, &item->offset) ||
 			(item->children != NULL && !place_children(layout, item, &inner)))
 			return false;
+		if (item->occurs > 0 && layout->strides % inner != 0)
+			return OBS_ITEM_FAIL(layout->book, item,
+								 "%.*s has SYNC in it and a table of varying size, so the place of "
+								 "its elements is uncertain. Write the slack bytes as FILLER, or "
+								 "set odo to 'fixed'.");
 		if (item->occurs > 0)
 			item->size = round_up(item->size, inner);
 		if (item->counted_by != NULL && !layout->book->import->odo_fixed)

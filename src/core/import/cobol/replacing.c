@@ -261,6 +261,39 @@ obs_cobol_replacing_read(ObsImport *import, ObsCobolScanner *scanner,
 }
 
 const ObsCobolReplacing *
+obs_cobol_replacing_parse(ObsImport *import, const char *option)
+{
+	ObsCobolReplacing *replacing = OBS_IMPORT_NEW(import, ObsCobolReplacing);
+	const Pair **link = &replacing->pairs;
+	char *text = obs_import_copy(import, obs_slice(option));
+
+	for (char *c = strpbrk(text, "\r\n"); c != NULL; c = strpbrk(c, "\r\n"))
+		*c = ' ';
+	while (!obs_slice_is_blank(obs_slice(text)) || replacing->count == 0)
+	{
+		Pair *pair = OBS_IMPORT_NEW(import, Pair);
+		size_t length = strcspn(text, ";");
+		size_t sought = strcspn(text, "=;");
+
+		pair->from = obs_slice_trim((ObsSlice){text, sought});
+		pair->to = obs_slice_trim(obs_slice_skip((ObsSlice){text, length}, sought + 1));
+		if (sought == length || pair->from.length == 0 || pair->from.length > LONGEST_SOUGHT ||
+			++replacing->count > MAX_PAIRS)
+		{
+			obs_import_problem(import, OBS_IMPORT_NOWHERE,
+							   "The option replacing must be up to %d pairs such as :TAG:=NEW, "
+							   "with semicolons between them and up to %d bytes before each \"=\".",
+							   MAX_PAIRS, LONGEST_SOUGHT);
+			return NULL;
+		}
+		*link = pair;
+		link = &pair->next;
+		text += length + (text[length] == ';');
+	}
+	return replacing;
+}
+
+const ObsCobolReplacing *
 obs_cobol_replacing_earlier(const ObsCobolReplacing *replacing)
 {
 	return replacing != NULL ? replacing->earlier : NULL;

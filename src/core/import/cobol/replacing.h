@@ -17,6 +17,9 @@ extern const ObsCobolReplacing *obs_cobol_replacing_read(ObsImport *import,
 														 ObsCobolScanner *scanner,
 														 const ObsCobolReplacing *earlier);
 
+/* The pairs of the import option, which has the form "old=new;...". NULL after a problem. */
+extern const ObsCobolReplacing *obs_cobol_replacing_parse(ObsImport *import, const char *option);
+
 /* What is left after REPLACE LAST OFF; perhaps NULL. */
 extern const ObsCobolReplacing *obs_cobol_replacing_earlier(const ObsCobolReplacing *replacing);
 

@@ -3,9 +3,9 @@
  * ordinary text, with a statement between one passage and the next: COPY or
  * one of its equivalents, which pushes a source, or REPLACE.
  *
- * A passage is changed as a whole, first by its member's REPLACING and then by
- * the REPLACE in force, and is then scanned for the parser's tokens. So
- * neither changes the words of a statement, or matches across one.
+ * A passage is changed as a whole, by its member's REPLACING, the import option
+ * and the REPLACE in force, in that order, and is then scanned for the parser's
+ * tokens. So none changes the words of a statement, or matches across one.
  */
 #include <assert.h>
 
@@ -67,7 +67,8 @@ start_passage(ObsCobolStream *stream)
 		obs_cobol_scan(scanner);
 	} while (scanner->token.kind != OBS_TOKEN_END && statement_at(scanner) == NO_STATEMENT);
 	passage->rest.length = (size_t) (scanner->token.text.text - passage->rest.text);
-	if (obs_cobol_replace(import, source->replacing, passage->token.place, &passage->rest))
+	if (obs_cobol_replace(import, source->replacing, passage->token.place, &passage->rest) &&
+		obs_cobol_replace(import, stream->option, passage->token.place, &passage->rest))
 		obs_cobol_replace(import, stream->replace, passage->token.place, &passage->rest);
 }
 
@@ -314,6 +315,8 @@ void
 obs_cobol_stream_open(ObsCobolStream *stream, ObsImport *import, ObsSlice text)
 {
 	*stream = (ObsCobolStream){.import = import};
+	if (import->replacing != NULL)
+		stream->option = obs_cobol_replacing_parse(import, import->replacing);
 	if (start_source(stream, 0, NULL, text))
 		start_passage(stream);
 	obs_cobol_advance(stream);

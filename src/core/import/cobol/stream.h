@@ -22,6 +22,7 @@ typedef struct ObsCobolStream
 	ObsCobolToken token;
 	ObsCobolScanner passage;		  /* the text that tokens now come from, after replacing */
 	const ObsCobolReplacing *replace; /* the REPLACE statements in force */
+	const ObsCobolReplacing *option;  /* the import option replacing */
 	int depth;						  /* of the innermost source */
 	ObsCobolSource sources[OBS_IMPORT_MAX_NESTING + 1];
 } ObsCobolStream;

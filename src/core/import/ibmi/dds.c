@@ -313,4 +313,7 @@ obs_dds_parse(ObsImport *import, ObsSlice text)
 	for (ObsDdsEntry *field = source->fields; field != NULL; field = field->next)
 		if (!resolve(&library, source, field, depth) || !add_field(&library, field))
 			return;
+	for (const ObsDdsKey *key = own.keys; key != NULL && own.file.unique; key = key->next)
+		if (!obs_import_add_to_key(import, key->place, key->name))
+			return;
 }

@@ -11,7 +11,7 @@
 /* Keys, defaults, checks and editing. Dates and times are read with any separator. */
 #define WITHOUT_EFFECT                                                                             \
 	"ABSVAL ALTSEQ CHECK CHKMSGID CMP COMP DATSEP DESCEND DFT DIGIT EDTCDE EDTWRD FCFO FIFO LIFO " \
-	"NOALTSEQ RANGE REFSHIFT SIGNED TIMSEP UNIQUE UNSIGNED VALUES ZONE"
+	"NOALTSEQ RANGE REFSHIFT SIGNED TIMSEP UNSIGNED VALUES ZONE"
 #define WITH_EFFECT "CCSID DATFMT FLTPCN FORMAT REF REFFLD TIMFMT VARLEN"
 #define OF_LOGICAL_FILES "DYNSLT JDFTVAL JFILE PFILE REFACCPTH"
 
@@ -170,6 +170,8 @@ read_keyword(const Keyword *keyword, ObsDdsEntry *entry)
 		entry->heading = read_strings(keyword);
 	else if (obs_slice_is(name, "VARLEN"))
 		entry->varying = true;
+	else if (obs_slice_is(name, "UNIQUE"))
+		entry->unique = true;
 	else if (obs_slice_is(name, "ALWNULL"))
 		entry->nullable = true;
 	else if (obs_slice_in(name, WITH_EFFECT " ALIAS"))

@@ -24,7 +24,8 @@ typedef struct SourceReader
 	ObsSlice line;
 	ObsDdsEntry *entry; /* the one that keywords belong to */
 	ObsDdsEntry *last_field;
-	ObsDdsEntry key;
+	ObsDdsEntry key; /* takes the keywords of every key */
+	ObsDdsKey *last_key;
 	char *joined; /* room for keywords that go on over several lines */
 } SourceReader;
 
@@ -130,6 +131,17 @@ read_field(SourceReader *reader, ObsSlice name)
 		   FAIL(reader, "Columns 30-34 should hold a length, not \"%.*s\".", OBS_QUOTED(length));
 }
 
+static void
+add_key(SourceReader *reader, ObsSlice name)
+{
+	ObsDdsKey *key = OBS_IMPORT_NEW(reader->import, ObsDdsKey);
+
+	*key = (ObsDdsKey){NULL, reader->lines.place, name};
+	*(reader->last_key != NULL ? &reader->last_key->next : &reader->source->keys) = key;
+	reader->last_key = key;
+	reader->entry = &reader->key;
+}
+
 static bool
 read_entry(SourceReader *reader)
 {
@@ -149,7 +161,7 @@ read_entry(SourceReader *reader)
 		return FAIL(reader, "An entry needs a name in columns 19-28, and only a field has a "
 							"length, type or decimals.");
 	if (kind == 'K')
-		reader->entry = &reader->key;
+		add_key(reader, name);
 	if (kind != 'R')
 		return true;
 	if (reader->source->record.name != NULL)

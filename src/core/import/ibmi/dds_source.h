@@ -36,6 +36,7 @@ typedef struct ObsDdsEntry
 	int ccsid;
 	bool varying;
 	bool nullable;
+	bool unique;
 	const char *referred_field;
 	const char *referred_file; /* of REF, FORMAT or REFFLD; "*SRC" for this source */
 
@@ -46,11 +47,19 @@ typedef struct ObsDdsEntry
 	bool ccsid_is_the_files; /* from a CCSID keyword at file level, not on a field */
 } ObsDdsEntry;
 
+typedef struct ObsDdsKey
+{
+	struct ObsDdsKey *next;
+	ObsImportPlace place;
+	ObsSlice name;
+} ObsDdsKey;
+
 typedef struct ObsDdsSource
 {
 	ObsDdsEntry file;
 	ObsDdsEntry record;
 	ObsDdsEntry *fields;
+	ObsDdsKey *keys;
 	ObsNameIndex names;
 } ObsDdsSource;
 

@@ -192,6 +192,7 @@ read_table_card(DeckReader *reader, char kind)
 		return FAIL(reader, "Columns 9-24 should hold the field's name.");
 	if (!read_field(reader, list, name))
 		return false;
+	list->last->in_key = kind == 'P' || obs_slice_in(entry(reader, 57, 57), "P Q");
 	obs_name_index_put(reader->import, &deck->table_fields, name, list->last);
 	return true;
 }

@@ -15,6 +15,7 @@ typedef struct ObsCard
 	ObsSlice name;
 	const char *syntax;
 	char semantic_type; /* H only */
+	bool in_key;		/* H only: a parameter, or a field of the primary key */
 	int length;
 	int decimals;  /* -1 if blank */
 	ObsSlice tail; /* I: the table field that it feeds. H: the null-equivalent. V: the text. */

@@ -247,6 +247,15 @@ has_table_fields(const ObsCardDeck *deck)
 }
 
 static bool
+add_filler(ObsImport *import, const ObsCard *input)
+{
+	ObsImportField field = obs_import_filler(import, input->length);
+
+	field.offset = import->table->record_length;
+	return obs_import_add_field(import, input->place, &field) != NULL;
+}
+
+static bool
 add_inputs(ObsImport *import, const ObsCardDeck *deck)
 {
 	for (const ObsCard *input = deck->inputs.first; input != NULL; input = input->next)
@@ -266,6 +275,8 @@ add_inputs(ObsImport *import, const ObsCardDeck *deck)
 			if (!add_stored(import, name, input, meaning))
 				return false;
 		}
+		else if (import->keep_fillers && !add_filler(import, input))
+			return false;
 		if (meaning != NULL)
 			meaning->used = true;
 		if (!advance(import, input))
@@ -316,6 +327,31 @@ add_other_values(ObsImport *import, const ObsCardDeck *deck)
 	return true;
 }
 
+/* Adds the cards' key fields to the table's key. False if one of them is not imported. */
+static bool
+add_to_key(ObsImport *import, const ObsCard *card)
+{
+	for (; card != NULL; card = card->next)
+		if (card->in_key && !obs_import_add_to_key(import, card->place, card->name))
+			return false;
+	return true;
+}
+
+/* Parameters alone do not tell one row from another. */
+static void
+find_key(ObsImport *import, const ObsCardDeck *deck)
+{
+	ObsImportTable *table = import->table;
+	const ObsCard *first = deck->fields.first;
+
+	while (first != NULL && !first->in_key)
+		first = first->next;
+	if (first == NULL || !add_to_key(import, deck->parameters.first))
+		return;
+	table->parameter_count = table->key_count;
+	(void) add_to_key(import, first);
+}
+
 void
 obs_cards_parse(ObsImport *import, ObsSlice text)
 {
@@ -334,6 +370,7 @@ obs_cards_parse(ObsImport *import, ObsSlice text)
 			obs_import_problem(import, deck.inputs.first->place,
 							   "No I card names a table field in columns 64-79.");
 	}
+	find_key(import, &deck);
 	if (table->character_set != NULL)
 		for (size_t i = 0; i < sizeof(character_sets) / sizeof(character_sets[0]); i++)
 			if (obs_slice_in(obs_slice(table->character_set), character_sets[i].names))
