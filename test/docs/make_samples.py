@@ -75,7 +75,18 @@ def journal() -> list[Entry]:
     return entries
 
 
+def bills() -> bytes:
+    """Records as BILL.CPY describes them. An invoice that is not paid has the date 0."""
+    records = [text("I00700120240105", 15) + bytes.fromhex("1240131F"),
+               text("LFLOUR", 11) + packed("120.00", 5), text("LYEAST", 11) + packed("8.45", 5),
+               text("I00700220240229", 15) + bytes.fromhex("0000000F"),
+               text("LROPE", 11) + packed("310.00", 5), text("MRETURN", 11) + packed("-25.00", 5),
+               text("T", 1) + packed("413.45", 6) + text("202402", 6)]
+    return b"".join(record.ljust(19, b"\x40") for record in records)
+
+
 def main(folder: Path) -> None:
+    (folder / "BILL.DAT").write_bytes(bills())
     (folder / "ACCOUNTS.UNLOAD").write_bytes(b"".join(account(*row) for row in ACCOUNTS))
     (folder / "ORDERS.JRN").write_bytes(Outfile(5).build(journal()))
 

@@ -31,8 +31,18 @@ check_place(const ObsFraming *framing, const Input *file, const ObsFrames *batch
 	bool spanned = described && !framing->little_endian && file->data[offset + 2] != 0;
 
 	assert(spanned || memcmp(batch->data[index], file->data + start, length) == 0);
+	if (obs_format_is_self_measured(framing->format))
+		assert(length % 256 == file->data[offset]);
 	if (framing->format == OBS_LINES)
 		assert(memchr(batch->data[index], framing->ebcdic ? 0x15 : '\n', length) == NULL);
+}
+
+/* The first byte, and any second, make the length. A length of 0 is a bad one. */
+static int
+measure(void *argument, const uint8_t *bytes, int held)
+{
+	assert(held >= 1 && held <= 2);
+	return bytes[0] + (held == 2 && bytes[1] == 0xFF ? 256 : 0);
 }
 
 /* With "hop", goes away to the start and back after each batch, as a rescan or a worker might. */
@@ -45,6 +55,7 @@ frame_all(const ObsFraming *framing, Input file, size_t most, bool hop)
 	Outcome outcome = {.status = start_framer(&framer, framing, &stream)};
 	ObsFramePosition first = framer.position;
 
+	framer.measure = measure;
 	while (outcome.status == OBS_FRAME_OK &&
 		   (outcome.status = obs_framer_next(&framer, &batch, true)) == OBS_FRAME_OK &&
 		   batch.count > 0)
@@ -76,6 +87,11 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	Input input = {data, size};
 	ObsFraming framing = take_framing(&input);
 
+	if (size > 0 && data[0] >= 0xC0)
+	{
+		framing.format = OBS_LENGTH_FIELD;
+		framing.measure_length = 2;
+	}
 	framing.header_bytes = take_byte(&input);
 	framing.trailer_bytes = take_byte(&input);
 
@@ -87,6 +103,8 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	assert(whole.status == pieces.status && whole.records == pieces.records &&
 		   whole.digest == pieces.digest);
 	assert((whole.status == OBS_FRAME_NO_ENVELOPE) == (body < 0));
+	if (framing.format == OBS_LENGTH_FIELD && body >= 0)
+		assert((whole.status == OBS_FRAME_OK) == (whole.bytes == body));
 	if (framing.format == OBS_FIXED && body >= 0)
 		assert((whole.status == OBS_FRAME_OK) == (whole.bytes == body) &&
 			   whole.records == body / framing.record_length);

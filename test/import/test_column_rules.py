@@ -195,7 +195,7 @@ def test_depending_on_with_no_framing_names_the_choices(db):
     assert all(word in told(db) for word in ("'rdw'", "'computed'", "odo to 'fixed'"))
     for choice in ({"record_format": "fixed"}, {"odo": "shift"}, {"record_length": 20}):
         load(db, "copybook", GROUPS, **choice)
-        assert told(db) == ""
+        assert "DEPENDING ON" not in told(db)
 
 
 def test_an_import_with_a_program_needs_its_role(db):

@@ -168,8 +168,6 @@ def test_forms_of_source(db, layout):
     (["05 A PIC X OCCURS 2 DEPENDING ON N."], "line 2: A depends on N, which is not in"),
     (["05 N PIC X.", "05 A PIC X OCCURS 2 DEPENDING N."], "line 3: A depends on N, which is no wh"),
     (["05 A PIC X OCCURS 2 DEPENDING N.", "05 N PIC 9."], "line 2: A depends on N, which comes"),
-    (["05 N PIC 9.", "05 G OCCURS 2.", "10 A PIC X OCCURS 2 DEPENDING N."],
-     "line 4: A has DEPENDING ON inside the table G"),
     (["05 N PIC 9.", "05 A PIC X OCCURS 3 DEPENDING N.", "05 B PIC 9 COMP SYNC."],
      "line 4: B has SYNC after a table of varying size"),
     ([*(f"{level:02} G OCCURS 2." for level in range(2, 8)), "08 A PIC X OCCURS 2."],

@@ -78,7 +78,7 @@ def test_patterns_rules_a_dump_and_a_dropped_type_column(db, new_db):
     other.client("psql", "-Xq", stdin=db.client("pg_dump", "-t", "bill_*").stdout)
     for each in (db, other):
         assert each.rows("SELECT qty, parent_record, invoice_no, at FROM bill_item") == [
-            (10, 1, "001", 7), (20, 1, "001", 21), (30, 1, "002", 7)]
+            (10, 1, "1", 7), (20, 1, "1", 21), (30, 1, "2", 7)]
         assert each.rows("SELECT words, item_words FROM bill_note") == [("note", "one")]
 
 
@@ -107,6 +107,22 @@ def test_01_levels_of_their_own_lengths(db, framing, occurs_as):
         assert db.rows("TABLE t_line_rec_amount") == [(2, 1, 1), (2, 2, 2), (4, 1, 3), (4, 2, 4)]
     else:
         assert db.column("SELECT amount FROM t_line_rec") == [[1, 2], [3, 4]]
+
+
+def test_types_whose_tables_share_bytes(db):
+    layout = cobol("01 A.", "05 K PIC X.", "05 N PIC 9.", "05 X PIC X OCCURS 0 TO 9 DEPENDING N.",
+                   "05 A-END PIC X.", "01 B.", "05 K PIC X.", "05 M PIC 9.", "05 FILLER PIC X.",
+                   "05 Y PIC X OCCURS 0 TO 2 DEPENDING M.", "05 B-END PIC X.")
+    db.execute(command(db, layout, ebcdic("A3abc!", "B1.z?", "A0;", "B0.,"), type_field="K",
+                       record_types="A=A; B=B", record_format="computed"))
+    assert db.rows("SELECT x, a_end FROM t_a") == [(["a", "b", "c"], "!"), ([], ";")]
+    assert db.rows("SELECT y, b_end FROM t_b") == [(["z"], "?"), ([], ",")]
+
+    # A record that is of both types has no certain length.
+    db.execute("DROP FOREIGN TABLE t_a, t_b")
+    db.execute(command(db, layout, ebcdic("A1a!......."), type_field="K", record_types="A=A; B=A,B",
+                       record_format="computed"))
+    assert db.error("TABLE t_a").sqlstate == "22P04"
 
 
 def test_an_unknown_type_has_no_computed_length(db):

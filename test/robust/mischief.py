@@ -51,7 +51,12 @@ FIELD_OPTIONS: dict[str, Any] = {
 }
 TABLE_OPTIONS: dict[str, Any] = {
     **FIELD_OPTIONS,
-    "format": ["osb", "plain", "journal"], "record_format": ["fixed", "rdw", "bdw", "lines"],
+    "format": ["osb", "plain", "journal"], "key": ["c0", "c1, none"],
+    "record_format": ["fixed", "rdw", "bdw", "lines", "computed", "length_field"],
+    "length_column": ["c0", "c1", "h"], "length_adjust": SIZES, "rows_of": ["h", "c1"],
+    "hidden_columns": [f"h bytea[] OPTIONS (syntax 'bytes', offset '{offset}', length '1', "
+                       f"occurs '{occurs}', depending_on '{count}')" for offset in (0, 2, 5)
+                       for occurs in ("3", "2,2") for count in ("c0", '""', "c0,c0")],
     "record_length": SIZES, "rdw_byte_order": ["big", "little"], "rdw_includes_self": BOOLEANS,
     "header_bytes": SIZES, "trailer_bytes": SIZES, "short_records": ["error", "null"],
     "compression": ["none", "gzip", "zstd"], "on_error": ["stop", "ignore", "set_null"],
@@ -75,7 +80,8 @@ COLUMN_OPTIONS: dict[str, Any] = {
     "field_number": [1, 2, 12, 13, 51, 8000],
     "source": ["record_number", "record_offset", "file_name", "record_bytes", "joseqn", "jotstp",
                "joesd", "jonvi", "jojid", "entry_description", "omitted_columns"],
-    "occurs": COUNTS, "stride": COUNTS, "depending_on": ["c0", "c1", "c2", "none"],
+    "occurs": COUNTS, "stride": COUNTS, "depending_on": ["c0", "c1", "none", "c0,c1", '"",c0'],
+    "from_record": ["c0=0", "c0=1 THRU 3", "c0!=2", "c1=a"], "across": ["c0=1,2", "c0!=0"],
     "length_from": ["c0", "c1", "c2", "none"],
 }
 NONSENSE = ["", " ", "*", ",", '"', "=", "0x", "-", "%s%n", "'; --", "\\", "\n", "é" * 3000]

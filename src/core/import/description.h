@@ -158,7 +158,7 @@ typedef struct ObsImportTable
 
 	/* Under record_types, a copybook has a table for each type, in their order. */
 	const char *type_name;
-	int type_length; /* where this type's last field or filler ends */
+	int type_length;					  /* where this type's last field or filler ends */
 	const ObsImportField *type_field;	  /* NULL if no item has that name; in no table's list */
 	const ObsImportCondition *conditions; /* of every item on the type field's bytes */
 

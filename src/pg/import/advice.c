@@ -87,13 +87,15 @@ warn_of_national(ObsDefinition *definition)
 static bool
 is_long_float(const ObsDefinition *definition, const ObsDefinitionColumn *column)
 {
-	return column->field->value == OBS_IMPORT_FLOAT && column->field->length == 8 && !column->has_own_type;
+	return column->field->value == OBS_IMPORT_FLOAT && column->field->length == 8 &&
+		   !column->has_own_type;
 }
 
 static bool
 is_past_microseconds(const ObsDefinition *definition, const ObsDefinitionColumn *column)
 {
-	return column->field->value == OBS_IMPORT_TIMESTAMP && column->field->length > MICROSECOND_TIMESTAMP_LENGTH && !column->has_own_type;
+	return column->field->value == OBS_IMPORT_TIMESTAMP &&
+		   column->field->length > MICROSECOND_TIMESTAMP_LENGTH && !column->has_own_type;
 }
 
 /* These are the only fields whose column's type cannot hold all that they can. */
@@ -121,7 +123,8 @@ warn_of_precision(ObsDefinition *definition)
 static bool
 is_day_count(const ObsDefinition *definition, const ObsDefinitionColumn *column)
 {
-	return column->field->value == OBS_IMPORT_DATE && !column->has_own_type && !obs_import_get_option(column->options, "datetime_format");
+	return column->field->value == OBS_IMPORT_DATE && !column->has_own_type &&
+		   !obs_import_get_option(column->options, "datetime_format");
 }
 
 static bool

@@ -72,14 +72,13 @@ obs_definition_require_column(ObsDefinition *failing, const ObsDefinition *defin
 
 	if (list_length(found) == 1)
 		return linitial(found);
-	obs_definition_fail(failing, 0,
-						psprintf("The option %s names %s, which %s.", option, name,
-								 found != NIL
-									 ? psprintf("could be several columns. Name one, such as %s",
-												((ObsDefinitionColumn *) linitial(found))->name)
-								 : failing == definition
-									 ? "is not among the fields imported"
-									 : psprintf("is no column of %s", definition->name)));
+	obs_definition_fail(
+		failing, 0,
+		psprintf("The option %s names %s, which %s.", option, name,
+				 found != NIL ? psprintf("could be several columns. Name one, such as %s",
+										 ((ObsDefinitionColumn *) linitial(found))->name)
+				 : failing == definition ? "is not among the fields imported"
+										 : psprintf("is no column of %s", definition->name)));
 	return NULL;
 }
 

@@ -3,9 +3,9 @@
  *		An imported table's name, and the messages about it.
  *
  * A definition is made in two steps. The first only names the table, so that one which LIMIT TO or
- * EXCEPT leaves out costs nothing more. The second, in complete.c, adds all else. Nothing is reported
- * from here: messages and the first problem are kept in the definition, each with the layout's name
- * and line before it.
+ * EXCEPT leaves out costs nothing more. The second, in complete.c, adds all else. Nothing is
+ *reported from here: messages and the first problem are kept in the definition, each with the
+ *layout's name and line before it.
  */
 #include "postgres.h"
 
@@ -159,9 +159,10 @@ obs_definition_begin(const ObsImportRequest *request, const char *path, const Ob
 		definition->name = obs_definition_fold_name(definition->spelt);
 
 	if (definition->name != NULL && table->type_name != NULL)
-		definition->name = obs_definition_cut_name(
-			psprintf("%s_%s", definition->name, obs_definition_item_name(request, table->type_name)),
-			"");
+		definition->name =
+			obs_definition_cut_name(psprintf("%s_%s", definition->name,
+											 obs_definition_item_name(request, table->type_name)),
+									"");
 
 	if (table->problem != NULL)
 		definition->problem = obs_definition_locate(definition, table->problem);

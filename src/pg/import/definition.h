@@ -50,12 +50,12 @@ typedef struct ObsDefinition
 	int ccsid; /* the table's, which the layout may have changed from the request's */
 	List *options;
 	List *columns;
-	List *unfit;		  /* the names of columns that match a pattern, and fit none */
-	bool needs_checking;  /* it has more than the layout alone gives, so the user may be wrong */
-	bool has_given_key;	  /* the import's option key applies to it */
-	bool is_child_rows;	  /* it has a row for each element of an OCCURS */
-	const char *only_if;  /* for every field, if records of other types can be of other lengths */
-	List *record_key;	  /* the columns that tell its records, or its elements, apart */
+	List *unfit;		 /* the names of columns that match a pattern, and fit none */
+	bool needs_checking; /* it has more than the layout alone gives, so the user may be wrong */
+	bool has_given_key;	 /* the import's option key applies to it */
+	bool is_child_rows;	 /* it has a row for each element of an OCCURS */
+	const char *only_if; /* for every field, if records of other types can be of other lengths */
+	List *record_key;	 /* the columns that tell its records, or its elements, apart */
 
 	const char *problem; /* a line for the error; once it is set, the rest is of no use */
 	List *messages;		 /* of ObsDefinitionMessage */

@@ -2,9 +2,10 @@
  * identifiers.c
  *		A layout's names as identifiers, each column's unlike any other's.
  *
- * Names are folded to lower case, lose their strip_prefix, and are cut to an identifier's length. Those that clash then take the
- * name of the group around them as a prefix, one level at a time, for as long as their groups
- * differ. Any that still clash, or that are the name of a system column, get a number.
+ * Names are folded to lower case, lose their strip_prefix, and are cut to an identifier's length.
+ *Those that clash then take the name of the group around them as a prefix, one level at a time, for
+ *as long as their groups differ. Any that still clash, or that are the name of a system column, get
+ *a number.
  */
 #include "postgres.h"
 
@@ -53,7 +54,8 @@ count_uses(List *columns, const ObsImportGroup **groups)
 
 /* Puts one more group's name before each name that clashes, where that can tell them apart. */
 static bool
-add_prefixes(const ObsImportRequest *request, List *columns, const ObsImportGroup **groups, HTAB *uses)
+add_prefixes(const ObsImportRequest *request, List *columns, const ObsImportGroup **groups,
+			 HTAB *uses)
 {
 	bool changed = false;
 
@@ -65,8 +67,8 @@ add_prefixes(const ObsImportRequest *request, List *columns, const ObsImportGrou
 		if (!use->groups_differ || groups[i] == NULL)
 			continue;
 
-		char *longer = psprintf("%s_%s", obs_definition_item_name(request, groups[i]->name),
-								column->name);
+		char *longer =
+			psprintf("%s_%s", obs_definition_item_name(request, groups[i]->name), column->name);
 
 		groups[i] = groups[i]->outer;
 		if (strlen(longer) < NAMEDATALEN)
@@ -105,7 +107,10 @@ make_unique(ObsDefinition *definition, ObsDefinitionColumn *column, HTAB *uses)
 	if (!is_free)
 		obs_definition_tell(definition, NOTICE, column->field != NULL ? column->field->line : 0,
 							psprintf("The name %s is taken, so %s is column %s.", use->name,
-									 column->field != NULL ? "this field" : definition->request->options.format == OBS_FORMAT_JOURNAL ? "the header's field" : "that source",
+									 column->field != NULL ? "this field"
+									 : definition->request->options.format == OBS_FORMAT_JOURNAL
+										 ? "the header's field"
+										 : "that source",
 									 column->name));
 }
 
@@ -122,8 +127,10 @@ obs_definition_name_columns(ObsDefinition *definition)
 		ObsDefinitionColumn *column = lfirst(cell);
 		const ObsImportField *field = column->field;
 
-		column->name =
-			field ? obs_definition_cut_name(obs_definition_item_name(definition->request, field->name), field->hidden ? " (count)" : "") : column->source;
+		column->name = field ? obs_definition_cut_name(
+								   obs_definition_item_name(definition->request, field->name),
+								   field->hidden ? " (count)" : "")
+							 : column->source;
 		groups[foreach_current_index(cell)] = field ? field->group : NULL;
 	}
 	do

@@ -201,8 +201,9 @@ pass_over(Outcome *outcome, const ObsDefinition *definition)
 		return;
 	if (obs_import_makes_families(request) &&
 		outcome->statement->list_type == FDW_IMPORT_SCHEMA_EXCEPT)
-		ereport(WARNING, (errmsg("no table is imported from the layout of \"%s\"", definition->name),
-						  errdetail_internal("%s", definition->problem)));
+		ereport(WARNING,
+				(errmsg("no table is imported from the layout of \"%s\"", definition->name),
+				 errdetail_internal("%s", definition->problem)));
 	if (obs_import_makes_families(request) ||
 		(!definition->table->name && request->kind->names_tables))
 		keep_text(outcome, &outcome->unnamed_problems, definition->problem);
@@ -394,7 +395,8 @@ obs_import_set_routines(FdwRoutine *routine)
 static const char *
 json_option_text(const char *name, const JsonbValue *value)
 {
-	if (strcmp(name, "layout") == 0 || strcmp(name, "layout_ccsid") == 0 || strcmp(name, "layout_path") == 0)
+	if (strcmp(name, "layout") == 0 || strcmp(name, "layout_ccsid") == 0 ||
+		strcmp(name, "layout_path") == 0)
 		ereport(ERROR,
 				(errcode(ERRCODE_FDW_INVALID_OPTION_NAME), errmsg("invalid option \"%s\"", name),
 				 errhint("obs_ddl takes the layout's text, and opens no file.")));

@@ -320,8 +320,10 @@ load_member(void *argument, const char *member, ObsSlice *text)
 		}
 	}
 	if (best == NULL)
-		return others != NIL ? "no file beside the layout or in layout_path has that name, with any ending"
-							 : "no file beside the layout has that name, with any ending. The option layout_path adds other folders";
+		return others != NIL
+				   ? "no file beside the layout or in layout_path has that name, with any ending"
+				   : "no file beside the layout has that name, with any ending. The option "
+					 "layout_path adds other folders";
 	if (rival != NULL)
 		return psprintf("it could be \"%s\" or \"%s\". Move one of them away",
 						strcmp(best, rival) < 0 ? best : rival,

@@ -159,8 +159,8 @@ ObsDefinitionColumn *
 obs_loan_marker(const ObsLoan *loan, const ObsImportRepeat *repeat)
 {
 	ObsDefinitionColumn marker = {
-		.name = obs_definition_cut_name(
-			obs_definition_item_name(loan->into->request, repeat->name), " (element)"),
+		.name = obs_definition_cut_name(obs_definition_item_name(loan->into->request, repeat->name),
+										" (element)"),
 		.type = "bytea",
 		.dimensions = repeat->dimensions,
 		.hidden = true,

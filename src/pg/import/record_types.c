@@ -6,9 +6,9 @@
  * and a user may drop or retype them. That copy has the table's match, and from_record and across
  * name it. Children then borrow the fields of their parents, from the top of each family down.
  *
- * With record_format 'computed', a scan must also know how long the records of every other type are.
- * So each field gets an only_if for its type, and each table borrows the others' markers and a last
- * byte of theirs.
+ * With record_format 'computed', a scan must also know how long the records of every other type
+ *are. So each field gets an only_if for its type, and each table borrows the others' markers and a
+ *last byte of theirs.
  */
 #include "postgres.h"
 
@@ -184,7 +184,8 @@ borrow_field(const Family *family, int index, const char *name)
 	ObsDefinition *child = list_nth(family->members, index);
 	int ancestor = type_at(family, index)->parent;
 	const ObsDefinition *parent = list_nth(family->members, ancestor);
-	const ObsDefinitionColumn *column = obs_definition_require_column(child, parent, "parents", name);
+	const ObsDefinitionColumn *column =
+		obs_definition_require_column(child, parent, "parents", name);
 
 	if (column == NULL)
 		return;
@@ -224,9 +225,9 @@ add_parent(const Family *family, int index)
 	const ObsRecordType *type = type_at(family, index);
 	ObsDefinition *child = list_nth(family->members, index);
 	ObsLoan loan = loan_from_ancestor(family, child, type->parent);
-	ObsDefinitionColumn *number = obs_loan_copy(
-		&loan, &(ObsDefinitionColumn){.name = "record_number", .type = "bigint"},
-		obs_definition_free_name(child, "parent_record", ""));
+	ObsDefinitionColumn *number =
+		obs_loan_copy(&loan, &(ObsDefinitionColumn){.name = "record_number", .type = "bigint"},
+					  obs_definition_free_name(child, "parent_record", ""));
 	ListCell *cell;
 
 	if (strcmp(number->name, "parent_record") != 0)

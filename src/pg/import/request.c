@@ -22,10 +22,9 @@
 #include "pg/layout/option_list.h"
 
 /* A macro, and not plain initializers, so that leaving out a property does not compile. */
-#define KIND(name, parse, format, ibmi, names_tables, name_ends_at, endings, is_cobol,            \
-			 long_names)                                                                           \
+#define KIND(name, parse, format, ibmi, names_tables, name_ends_at, endings, is_cobol, long_names) \
 	{                                                                                              \
-		name, parse, OBS_FORMAT_##format, ibmi, names_tables, name_ends_at, endings, is_cobol,    \
+		name, parse, OBS_FORMAT_##format, ibmi, names_tables, name_ends_at, endings, is_cobol,     \
 			long_names                                                                             \
 	}
 
@@ -115,10 +114,10 @@ obs_import_set_option(List **options, const char *name, const char *value)
 static void
 refuse_misspelling(const char *name)
 {
-	static const char *const own[] = {
-		"layout",	  "layout_ccsid", "layout_path", "table",		 "redefines",	  "replacing",
-		"match",	  "long_names",	  "columns",	 "strip_prefix", "record_prefix", "fillers",
-		"occurs_as", "type_field",	  "record_types", "parents"};
+	static const char *const own[] = {"layout",	   "layout_ccsid", "layout_path",	"table",
+									  "redefines", "replacing",	   "match",			"long_names",
+									  "columns",   "strip_prefix", "record_prefix", "fillers",
+									  "occurs_as", "type_field",   "record_types",	"parents"};
 
 	for (size_t i = 0; i < lengthof(own); i++)
 		if (varstr_levenshtein(name, (int) strlen(name), own[i], (int) strlen(own[i]), 1, 1, 1,

@@ -22,7 +22,7 @@ typedef struct ObsImportKind
 	bool names_tables;		  /* in its text, so a file's name does not show what it describes */
 	const char *name_ends_at; /* the characters that end a table's name within a file's */
 	const char *endings;	  /* usual for a source that a layout draws in; NULL if it cannot */
-	bool is_cobol; /* so it can have REDEFINES, REPLACING and several types of record */
+	bool is_cobol;			  /* so it can have REDEFINES, REPLACING and several types of record */
 	bool has_long_names;
 } ObsImportKind;
 
@@ -47,9 +47,9 @@ typedef struct ObsImportRule
 typedef struct ObsRecordType
 {
 	const char *name;
-	List *values;  /* strings, each as it was written */
-	bool is_other; /* it has every value that no other type has */
-	int parent;	   /* its index among the types, or -1 */
+	List *values;		 /* strings, each as it was written */
+	bool is_other;		 /* it has every value that no other type has */
+	int parent;			 /* its index among the types, or -1 */
 	List *parent_fields; /* strings */
 } ObsRecordType;
 

@@ -37,9 +37,9 @@ make_rule(const ObsImportRequest *request, const ObsColumnDefinition *column)
 	rule->column = column;
 	rule->folded = obs_definition_fold(column->name);
 	rule->is_pattern = strpbrk(column->name, "*?") != NULL;
-	rule->can_add = options->source || options->constant ||
-					(options->syntax ? options->offset != OBS_UNSET
-									 : obs_source_find(&trial, column->name));
+	rule->can_add =
+		options->source || options->constant ||
+		(options->syntax ? options->offset != OBS_UNSET : obs_source_find(&trial, column->name));
 	return rule;
 }
 
@@ -156,8 +156,8 @@ apply_rule(ObsDefinitionColumn *column, const ObsColumnDefinition *rule)
 
 	obs_type_init(&resolved, typid, rule->typmod);
 	column->has_own_type =
-		column->type == NULL || typid != obs_definition_resolve_column(&(ObsDefinitionColumn){
-											 .type = column->type})->typid;
+		column->type == NULL ||
+		typid != obs_definition_resolve_column(&(ObsDefinitionColumn){.type = column->type})->typid;
 	column->type = type;
 	column->not_null = rule->not_null;
 	if (OidIsValid(rule->collation))
@@ -324,9 +324,10 @@ obs_rules_apply(ObsDefinition *definition, List *family)
 		if (rule->is_pattern || !rule->can_add || obs_definition_column(definition, rule->folded) ||
 			names_a_column(rule, family))
 			continue;
-		take_rule(definition,
-				  obs_definition_add_column(
-					  definition, (ObsDefinitionColumn){.name = rule->column->name, .is_added = true}),
-				  rule);
+		take_rule(
+			definition,
+			obs_definition_add_column(
+				definition, (ObsDefinitionColumn){.name = rule->column->name, .is_added = true}),
+			rule);
 	}
 }

@@ -96,7 +96,10 @@ typedef struct ObsRepeat
 
 	int depth;		/* which dimension it is to its fields, from 0; -1 for the root */
 	int index;		/* among its parent's children */
-	List *children; /* the ObsRepeats in each element, in order of offset */
+	List *children; /* the ObsRepeats in each element, in the order of their ends */
+
+	/* Only records that meet an only_if have it, so it may share its bytes with another such. */
+	bool is_branch;
 } ObsRepeat;
 
 /* What the fields with one from_record and across have in common: how to find their record. */

@@ -114,8 +114,9 @@ add_match(ObsLayout *layout, const ObsField *field, const ObsField *declared, co
 		return;
 	if (field->ndims > 0)
 		obs_field_refuse(field, psprintf("An array cannot have %s.", option), NULL);
-	layout->matches = lappend(
-		layout->matches, make_condition(field, declared, option, obs_list_parse(option, value), strcmp(option, "match_not") == 0));
+	layout->matches = lappend(layout->matches,
+							  make_condition(field, declared, option, obs_list_parse(option, value),
+											 strcmp(option, "match_not") == 0));
 }
 
 /* Reads "column=value,..." or "column!=value,...", and returns the values. */

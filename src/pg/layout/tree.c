@@ -119,25 +119,25 @@ find_repeat(const ObsRepeat *parent, const ObsField *field, const ObsField *coun
 
 static ObsRepeat *
 add_repeat(const ObsLayout *layout, ObsRepeat *parent, const ObsField *field,
-		   const ObsField *counter)
+		   const ObsField *counter, bool is_branch)
 {
 	const ObsDimension *dimension = &field->dims[parent->depth + 1];
 	ObsRepeat *repeat = palloc(sizeof(ObsRepeat));
+	ListCell *cell;
 
-	if (!layout->options.odo_fixed && parent->children != NIL &&
-		field->offset < ((ObsRepeat *) llast(parent->children))->end)
-		obs_field_refuse(
-			field,
-			"It overlaps an array with another count, so later fields have no certain place.",
-			if_fixed);
+	foreach(cell, layout->options.odo_fixed ? NIL : parent->children)
+	{
+		const ObsRepeat *earlier = lfirst(cell);
 
-	*repeat = (ObsRepeat){counter,
-						  dimension->count,
-						  dimension->stride,
-						  field->offset,
-						  field->offset,
-						  parent->depth + 1,
-						  list_length(parent->children)};
+		if (field->offset < earlier->end && !(is_branch && earlier->is_branch))
+			obs_field_refuse(
+				field,
+				"It overlaps an array with another count, so later fields have no certain place.",
+				if_fixed);
+	}
+
+	*repeat = (ObsRepeat){counter,		 dimension->count,	dimension->stride,	   field->offset,
+						  field->offset, parent->depth + 1, .is_branch = is_branch};
 	parent->children = lappend(parent->children, repeat);
 	return repeat;
 }
@@ -160,8 +160,10 @@ add_dependent_array(ObsLayout *layout, ObsField *field, const ObsField *declared
 	for (int d = 0; d < depth; d++)
 	{
 		ObsRepeat *repeat = find_repeat(parent, field, counters[d]);
+		bool is_branch = d == 0 && field->only_if &&
+						 (counters[d] == NULL || layout->fields[counters[d] - declared].only_if);
 
-		parent = repeat ? repeat : add_repeat(layout, parent, field, counters[d]);
+		parent = repeat ? repeat : add_repeat(layout, parent, field, counters[d], is_branch);
 		join_repeat(field, parent);
 	}
 }
@@ -190,8 +192,8 @@ join_rows(const ObsLayout *layout, ObsField *field)
 		obs_field_refuse(field, "A table with rows_of can have no array columns.", NULL);
 
 	/* A hidden field of another type of record can share the bytes of an element. */
-	if (field->array || (field->column < 0 && (field->only_if || field->options.match ||
-											   field->options.match_not)))
+	if (field->array ||
+		(field->column < 0 && (field->only_if || field->options.match || field->options.match_not)))
 		return;
 	for (int d = 0; d < array->ndims; d++)
 	{
@@ -248,6 +250,26 @@ compare_offsets(const ListCell *a, const ListCell *b)
 	return ((ObsField *) lfirst(a))->offset - ((ObsField *) lfirst(b))->offset;
 }
 
+static int
+compare_ends(const ListCell *a, const ListCell *b)
+{
+	return ((ObsRepeat *) lfirst(a))->end - ((ObsRepeat *) lfirst(b))->end;
+}
+
+/* A field is moved by the repeats that end before it, which this makes the first of the list. */
+static void
+order_children(ObsRepeat *parent)
+{
+	ListCell *cell;
+
+	list_sort(parent->children, compare_ends);
+	foreach(cell, parent->children)
+	{
+		((ObsRepeat *) lfirst(cell))->index = foreach_current_index(cell);
+		order_children(lfirst(cell));
+	}
+}
+
 void
 obs_tree_build(ObsLayout *layout, const ObsField *declared)
 {
@@ -270,6 +292,9 @@ obs_tree_build(ObsLayout *layout, const ObsField *declared)
 		add_dependent_array(layout, lfirst(cell), declared);
 	for (ObsField *field = layout->fields; field < end; field++)
 		join_fixed_repeats(field);
+	order_children(layout->root);
+	foreach(cell, layout->parent_rules)
+		order_children(((ObsParentRule *) lfirst(cell))->root);
 	for (ObsField *field = layout->fields; field < end && layout->rows_of; field++)
 		join_rows(layout, field);
 	for (ObsField *field = layout->fields; field < end && !layout->options.odo_fixed; field++)

@@ -65,6 +65,19 @@ place_repeat(const ObsLayout *layout, ObsRecord *record, const ObsRepeat *repeat
 	return after <= OBS_MAX_RECORD_LENGTH ? (int) after : OBS_UNKNOWN;
 }
 
+/* Branches may share their bytes because no record has both. Does this one, after all? */
+static bool
+meets_rival(const ObsRepeat *parent, const ObsPlaced *placed, const ObsRepeat *repeat)
+{
+	if (!repeat->is_branch || repeat->counter == NULL || placed[repeat->index].count < 0)
+		return false;
+	for (int i = repeat->index - 1;
+		 i >= 0 && ((ObsRepeat *) list_nth(parent->children, i))->end > repeat->start; i--)
+		if (placed[i].shift_after != placed[i].shift_before)
+			return true;
+	return false;
+}
+
 static int
 place_children(const ObsLayout *layout, ObsRecord *record, const ObsRepeat *parent,
 			   ObsPlaced *placed, int shift)
@@ -72,8 +85,13 @@ place_children(const ObsLayout *layout, ObsRecord *record, const ObsRepeat *pare
 	/* The fields that come before the first child, its count among them, find their shift here. */
 	placed[0].shift_before = shift;
 	for (int i = 0; i < list_length(parent->children); i++)
-		shift = placed[i].shift_after =
-			place_repeat(layout, record, list_nth(parent->children, i), &placed[i], shift);
+	{
+		const ObsRepeat *repeat = list_nth(parent->children, i);
+
+		shift = placed[i].shift_after = place_repeat(layout, record, repeat, &placed[i], shift);
+		if (meets_rival(parent, placed, repeat))
+			placed[i] = (ObsPlaced){OBS_UNKNOWN, OBS_UNKNOWN, shift = OBS_UNKNOWN};
+	}
 	return shift;
 }
 

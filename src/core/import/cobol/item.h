@@ -26,7 +26,7 @@ typedef struct ObsCobolValue
 {
 	struct ObsCobolValue *next;
 	ObsCobolToken token;
-	bool repeated;	/* ALL stands before it */
+	bool repeated;	 /* ALL stands before it */
 	bool ends_range; /* THRU does */
 } ObsCobolValue;
 
@@ -56,8 +56,8 @@ typedef struct ObsCobolItem
 	int occurs;						  /* the maximum; 0 if it is no table */
 	const ObsImportGroup *counted_by; /* the name after DEPENDING ON, and its qualifiers */
 	bool blank_when_zero;
-	int byte_length;		/* of BYTE-LENGTH; 0 without it */
-	bool shows_other_point; /* its picture or VALUE is written for the other decimal point */
+	int byte_length;			   /* of BYTE-LENGTH; 0 without it */
+	bool shows_other_point;		   /* its picture or VALUE is written for the other decimal point */
 	ObsCobolCondition *conditions; /* the level-88 entries that follow it, last first */
 
 	/* What the entry or a group around it says */
