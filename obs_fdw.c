@@ -17,6 +17,7 @@
 #include "pg/layout/column_list.h"
 #include "pg/layout/privileges.h"
 #include "pg/layout/warning.h"
+#include "pg/migrate/migration.h"
 #include "pg/scan/analyze.h"
 #include "pg/scan/plan.h"
 #include "pg/scan/scan.h"
@@ -42,6 +43,10 @@ _PG_init(void)
 		"obs_fdw.enable_batch_decoders", "Decodes a column of many records at once.",
 		"Turn it off to compare with the complete rules, which decode a field at a time.",
 		&obs_enable_batch_decoders, true, PGC_USERSET, GUC_NOT_IN_SAMPLE, NULL, NULL, NULL);
+	DefineCustomIntVariable("obs_fdw.stretch_size",
+							"How much of a file obs_migrate loads in one transaction.", NULL,
+							&obs_stretch_size, 16 * 1024, 1, MAX_KILOBYTES, PGC_USERSET, GUC_UNIT_KB,
+							NULL, NULL, NULL);
 	MarkGUCPrefixReserved("obs_fdw");
 	obs_modify_init();
 	obs_copy_init();

@@ -11,6 +11,8 @@ from typing import Any, Callable, Union
 from datasets import Datasets
 from support.database import Session
 
+MOST_MEGABYTES = 32
+
 # A statement, or a function.
 Action = Union[str, Callable[[], Any]]
 
@@ -34,7 +36,7 @@ class Work:
 def report(work: str, against: str, ours: str, theirs: str, figure: str, target: str = "",
            met: bool | None = None) -> None:
     verdict = {True: "met", False: "MISSED", None: ""}[met]
-    print(f"{work:<34}{against:<19}{ours:>10}{theirs:>10}{figure:>11}{target:>10}  {verdict}"
+    print(f"{work:<42}{against:<19}{ours:>10}{theirs:>10}{figure:>13}{target:>10}  {verdict}"
           .rstrip(), flush=True)
 
 
@@ -111,3 +113,19 @@ def report_ratio(label: str, against: str, ours: float, theirs: float,
                  target: float | None) -> None:
     report(label, against, f"{ours:.4f} s", f"{theirs:.3f} s", f"{theirs / ours:.2f}x",
            f"{target}x" if target else "", theirs / ours >= target if target else None)
+
+
+def report_times(label: str, against: str, ours: float, theirs: float, most: float) -> None:
+    """For a target that allows so many times the peer's time."""
+    report(label, against, f"{ours:.4f} s", f"{theirs:.3f} s", f"{ours / theirs:.2f}x time",
+           f"<= {most}x", ours / theirs <= most)
+
+
+def report_memory(label: str, once: tuple[float, float], tenfold: tuple[float, float]) -> None:
+    """Seconds and megabytes at two sizes. Time may grow by a quarter more than the job."""
+    for factor, (taken, megabytes) in ((1, once), (10, tenfold)):
+        report(f"{label}, memory at {factor}x the size", "an idle backend", f"{taken:.3f} s", "",
+               f"{megabytes:+.1f} MB", f"<= {MOST_MEGABYTES} MB", megabytes <= MOST_MEGABYTES)
+    growth = tenfold[0] / once[0]
+    report(f"{label}, time at 10x the size", "its time at 1x", "", "", f"{growth:.1f}x",
+           "<= 12.5x", growth <= 12.5)

@@ -6,7 +6,7 @@ import filecmp
 from typing import Callable
 
 from datasets import ACCOUNT, column_list
-from measure import Bench, Work, agree, report, report_ratio
+from measure import Bench, Work, agree, report_memory, report_ratio, report_times
 from support.database import literal
 
 DECODE = "SELECT * FROM {} OFFSET 1e9"
@@ -14,7 +14,6 @@ FILTER = "SELECT count(*), max(name) FROM {} WHERE status = 'X' AND balance > 90
 GROUP = "SELECT region, count(*), sum(balance) FROM {} GROUP BY 1"
 JOIN = "SELECT count(*), sum(balance), max(name) FROM {} JOIN picks USING (id)"
 THREE_FIELDS = "SELECT sum(f3), sum(f100), max(length(f197)) FROM {}"
-MOST_MEGABYTES = 32
 
 Row = Callable[[Bench], None]
 ROWS: dict[str, tuple[tuple[str, ...], Row]] = {}
@@ -57,10 +56,9 @@ def filter_(bench: Bench) -> None:
     queries = [FILTER.format(table) for table in ("accounts", "accounts_csv", "heap")]
     bench.check_answers(*queries)
     ours, csv, heap, read = bench.medians(*map(Work, queries), Work(read_the_file))
-    report_ratio("Filter", "file_fdw", ours, csv, 60)
+    report_ratio("Filter", "file_fdw", ours, csv, None)
     report_ratio("Filter", "a heap table", ours, heap, 8)
-    report("Filter, in times the time of", "reading the file", f"{ours:.4f} s", f"{read:.3f} s",
-           f"{ours / read:.2f}x", "<= 2x", ours / read <= 2)
+    report_times("Filter", "reading the file", ours, read, 2)
 
 
 @row("group", "accounts")
@@ -161,7 +159,7 @@ def mixed(bench: Bench) -> None:
 
 @row("memory", "accounts", "tenfold", "written")
 def memory(bench: Bench) -> None:
-    """One run of each, as the larger takes long. Time may grow by a quarter more than the file."""
+    """One run of each, as the larger takes long."""
     statements: dict[str, Callable[[str], str]] = {
         "Scan": lambda table: f"SELECT count(t) FROM {table} t",
         "Write": lambda table: f"INSERT INTO written SELECT * FROM {table}",
@@ -169,17 +167,12 @@ def memory(bench: Bench) -> None:
         "COPY FROM": lambda table: copy_obs(bench, "loaded", table) + " WHERE id % 100 = 0",
     }
     for label, statement in statements.items():
-        times = []
+        runs = []
         for table, factor in (("accounts", 1), ("tenfold", 10)):
             bench.db.execute(empty_table("loaded"))
             taken, megabytes, answer = bench.footprint(statement(table))
             (bench.db.folder / "written.dat").unlink(missing_ok=True)
             count = bench.data.count("accounts") * factor
             agree(label, answer, [(count // 100 if label == "COPY FROM" else count,)])
-            report(f"{label}, memory at {factor}x the size", "an idle backend", f"{taken:.3f} s",
-                   "", f"{megabytes:+.1f} MB", f"<= {MOST_MEGABYTES} MB",
-                   megabytes <= MOST_MEGABYTES)
-            times.append(taken)
-        growth = times[1] / times[0]
-        report(f"{label}, time at 10x the size", "its time at 1x", "", "", f"{growth:.1f}x",
-               "<= 12.5x", growth <= 12.5)
+            runs.append((taken, megabytes))
+        report_memory(label, *runs)

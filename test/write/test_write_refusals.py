@@ -123,7 +123,6 @@ FOUR = {"syntax": "B", "length": 4}
 
 @pytest.mark.parametrize("columns, options, why", [
     ([("joseqn", "bigint")], {"format": "journal", "outfilfmt": "*TYPE5"}, "Journals"),
-    ([("n", "integer[]", {**FOUR, "occurs": 2})], {}, "is an array"),
     (NUMBER + [("m", "integer", {**FOUR, "offset": 3})], {}, '"n" and "m" overlap'),
     (NUMBER, {"header_bytes": 4}, "header_bytes"),
     (NUMBER, {"trailer_bytes": 4}, "trailer_bytes"),

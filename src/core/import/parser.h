@@ -75,6 +75,7 @@ typedef struct ObsImportPlace
 /* Each takes UTF-8 text and fills import->tables. */
 typedef void (*ObsImportParser)(ObsImport *import, ObsSlice text);
 
+extern const char *obs_cards_character_set(int ccsid); /* its first name, in 4 bytes; or NULL */
 extern void obs_cards_parse(ObsImport *import, ObsSlice text);
 extern void obs_copybook_parse(ObsImport *import, ObsSlice text);
 extern void obs_dds_parse(ObsImport *import, ObsSlice text);

@@ -160,7 +160,7 @@ names_object(const ObsSelection *selection)
 static bool
 select_next_records(ObsBatchReader *reader)
 {
-	const ObsRecordBatch *records = obs_scanner_next_batch(reader->scanner);
+	const ObsRecordBatch *records = reader->scanner ? obs_scanner_next_batch(reader->scanner) : NULL;
 	ObsSelection *selection = reader->batch.selection;
 	ObsCounts *counts = reader->policy.counts;
 
@@ -177,19 +177,6 @@ select_next_records(ObsBatchReader *reader)
 	return true;
 }
 
-/* A child that has no parent must reach the policy, so a selection that has one is not narrowed. */
-static bool
-has_orphan(const ObsSelection *selection)
-{
-	int nrules = list_length(selection->layout->parent_rules);
-
-	for (int rule = 0; rule < nrules; rule++)
-		for (int i = 0; i < selection->count; i++)
-			if (selection->batch->parents[selection->indexes[i] * nrules + rule] == NULL)
-				return true;
-	return false;
-}
-
 /* Makes the next selection, which may be empty. False at the end of the records. */
 static bool
 select_next(ObsBatchReader *reader)
@@ -199,7 +186,7 @@ select_next(ObsBatchReader *reader)
 	CHECK_FOR_INTERRUPTS();
 	if (!obs_selection_refill(selection) && !select_next_records(reader))
 		return false;
-	if (reader->narrow == NULL || has_orphan(selection))
+	if (reader->narrow == NULL)
 		return true;
 
 	MemoryContext caller = MemoryContextSwitchTo(reader->narrowing_context);
@@ -254,6 +241,17 @@ decode_batch(ObsBatchReader *reader)
 	batch->any_unsure = any & OBS_CELL_UNSURE;
 }
 
+const ObsSelection *
+obs_batch_reader_give(ObsBatchReader *reader, const ObsRecordBatch *records)
+{
+	Assert(reader->scanner == NULL && reader->narrow == NULL);
+	if (reader->pass_context == NULL)
+		begin_pass(reader);
+	reader->batch.first = reader->batch.count = 0;
+	obs_selection_start(reader->batch.selection, records);
+	return reader->batch.selection;
+}
+
 const ObsColumnBatch *
 obs_batch_next(ObsBatchReader *reader)
 {
@@ -265,6 +263,9 @@ obs_batch_next(ObsBatchReader *reader)
 	for (batch->first += batch->count; batch->first == batch->selection->count; batch->first = 0)
 		if (!select_next(reader))
 		{
+			batch->count = 0;
+			if (reader->scanner == NULL)
+				return NULL;
 			reader->policy.saw_every_record |= !obs_scanner_is_restricted(reader->scanner);
 			end_pass(reader);
 			return NULL;
@@ -319,7 +320,7 @@ obs_batch_settle(ObsBatchReader *reader, int row)
 	CHECK_FOR_INTERRUPTS();
 	for (bool first = true; obs_batch_next_problem(reader, row, &cursor, &problem); first = false)
 		if (!obs_policy_apply(&reader->policy, obs_batch_row_record(&reader->batch, row), &problem,
-							  cursor == PG_INT32_MAX, first))
+							  obs_batch_problem_column(cursor) < 0, first))
 			return false;
 	return true;
 }

@@ -41,6 +41,17 @@ obs_batch_is_unsure(const ObsColumnBatch *batch, int row)
 	return batch->unsure[row] & OBS_CELL_UNSURE;
 }
 
+/* How many rows from "row" on need no settling. */
+static inline int
+obs_batch_count_sure(const ObsColumnBatch *batch, int row)
+{
+	int end = batch->any_unsure ? row : batch->count;
+
+	while (end < batch->count && !obs_batch_is_unsure(batch, end))
+		end++;
+	return end - row;
+}
+
 /* Drops rows that the consumer does not want, before their columns are decoded. */
 typedef void (*ObsNarrower)(void *argument, ObsSelection *selection);
 
@@ -61,6 +72,13 @@ extern int obs_batch_reader_add(ObsBatchReader *reader, const ObsField *field, O
 /* "narrow" may be NULL. It may leave garbage in the current memory context. */
 extern void obs_batch_reader_narrow(ObsBatchReader *reader, ObsNarrower narrow, void *argument);
 
+/*
+ * For a reader that has no scanner: gives it the next records, whose rows obs_batch_next then
+ * returns. So one reading of a file can serve several tables. Returns the new selection.
+ */
+extern const ObsSelection *obs_batch_reader_give(ObsBatchReader *reader,
+												 const ObsRecordBatch *records);
+
 /* NULL at the end. No batch is empty. */
 extern const ObsColumnBatch *obs_batch_next(ObsBatchReader *reader);
 
@@ -77,6 +95,20 @@ extern bool obs_batch_settle(ObsBatchReader *reader, int row);
  */
 extern bool obs_batch_next_problem(ObsBatchReader *reader, int row, int *cursor,
 								   ObsProblem *problem);
+
+/* The column of the problem that was just given, or -1 for a fault of the whole record. */
+static inline int
+obs_batch_problem_column(int cursor)
+{
+	return cursor == PG_INT32_MAX ? -1 : cursor - 2;
+}
+
+/* The index of a row's record among the selection's batch of records. */
+static inline int
+obs_batch_row_index(const ObsColumnBatch *batch, int row)
+{
+	return batch->selection->indexes[batch->first + row];
+}
 
 /* The prepared record that a row came from. It is valid until the next call. */
 static inline const ObsRecord *

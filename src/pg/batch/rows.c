@@ -114,6 +114,16 @@ obs_rows_record(const ObsRows *rows)
 }
 
 void
+obs_rows_place(const ObsRows *rows, int64 *number, int64 *offset)
+{
+	const ObsFrames *frames = &rows->batch->selection->batch->frames;
+	int index = obs_batch_row_index(rows->batch, rows->next_row - 1);
+
+	*number = frames->first_number + index;
+	*offset = frames->offset[index];
+}
+
+void
 obs_rows_rewind(ObsRows *rows)
 {
 	rows->batch = NULL;

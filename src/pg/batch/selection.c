@@ -209,6 +209,24 @@ obs_selection_refill(ObsSelection *selection)
 	return true;
 }
 
+const uint8 *
+obs_selection_claimed(const ObsSelection *selection)
+{
+	return selection->unfolding ? selection->unfolding->indexes : selection->indexes;
+}
+
+bool
+obs_selection_has_orphan(const ObsSelection *selection)
+{
+	int nrules = list_length(selection->layout->parent_rules);
+
+	for (int rule = 0; rule < nrules; rule++)
+		for (int i = 0; i < selection->count; i++)
+			if (selection->batch->parents[selection->indexes[i] * nrules + rule] == NULL)
+				return true;
+	return false;
+}
+
 /*
  * Makes a bit of each of 64 bytes that are 0 or 1, the first lowest. The multiplication moves the
  * low bits of eight bytes next to each other in the top byte.

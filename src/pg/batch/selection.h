@@ -66,6 +66,12 @@ extern void obs_selection_start(ObsSelection *selection, const ObsRecordBatch *b
 /* Under rows_of, selects the next rows of the same batch. False if there are no more. */
 extern bool obs_selection_refill(ObsSelection *selection);
 
+/* The indexes of the "records_selected" records that are the table's, until a row is dropped. */
+extern const uint8 *obs_selection_claimed(const ObsSelection *selection);
+
+/* True if some row is a child that has no parent. */
+extern bool obs_selection_has_orphan(const ObsSelection *selection);
+
 /* Drops the rows for which "keep" is 0; it must be 1 for the others. */
 extern void obs_selection_keep(ObsSelection *selection, uint8 keep[OBS_BATCH_RECORDS]);
 

@@ -4,7 +4,10 @@
  */
 #include "postgres.h"
 
+#include "catalog/pg_type.h"
 #include "miscadmin.h"
+#include "utils/array.h"
+#include "utils/builtins.h"
 
 #include "pg/compat/result.h"
 
@@ -26,4 +29,22 @@ obs_result_begin(FunctionCallInfo fcinfo)
 		tuplestore_begin_heap(result->allowedModes & SFRM_Materialize_Random, false, work_mem);
 	MemoryContextSwitchTo(caller);
 	return result;
+}
+
+List *
+obs_text_array_items(Datum array, const char *argument)
+{
+	ArrayIterator iterator = array_create_iterator(DatumGetArrayTypeP(array), 0, NULL);
+	List *items = NIL;
+	Datum item;
+	bool isnull;
+
+	while (array_iterate(iterator, &item, &isnull))
+	{
+		if (isnull)
+			ereport(ERROR, (errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
+							errmsg("the argument \"%s\" must not hold a null", argument)));
+		items = lappend(items, TextDatumGetCString(item));
+	}
+	return items;
 }

@@ -19,6 +19,7 @@
 #include "utils/rel.h"
 #include "utils/rls.h"
 
+#include "pg/batch/rows.h"
 #include "pg/compat/compat_copy.h"
 #include "pg/copy/copy_stream.h"
 #include "pg/copy/feed.h"
@@ -141,6 +142,58 @@ open_source(const ObsLayout *layout, const CopyStmt *stmt)
 	return obs_scanner_from_files(layout, list_make1(file));
 }
 
+typedef struct Source
+{
+	ObsFeed feed;
+	const ObsLayout *layout;
+	const CopyStmt *stmt;
+	Bitmapset *needed;
+	ObsRows *rows;
+} Source;
+
+static void
+begin_source(ObsFeed *feed)
+{
+	Source *source = (Source *) feed;
+
+	source->rows =
+		obs_rows_create(source->layout, open_source(source->layout, source->stmt), source->needed);
+}
+
+static bool
+next_row(ObsFeed *feed)
+{
+	ObsRows *rows = ((Source *) feed)->rows;
+
+	if (!obs_rows_next(rows, feed->values, feed->isnull))
+		return false;
+	obs_rows_place(rows, &feed->record_number, &feed->record_offset);
+	return true;
+}
+
+static Source
+describe_source(const ObsLayout *layout, const CopyStmt *stmt, List *fields)
+{
+	Source source = {{.row_size = Max(layout->framing.record_length, layout->end),
+					  .begin = begin_source,
+					  .next = next_row,
+					  .values = palloc0(layout->ncolumns * sizeof(Datum)),
+					  .isnull = palloc0(layout->ncolumns * sizeof(bool))},
+					 layout,
+					 stmt};
+	ListCell *cell;
+
+	foreach(cell, fields)
+	{
+		const ObsField *field = lfirst(cell);
+
+		source.needed = bms_add_member(source.needed, (int) (field - layout->fields));
+		source.feed.names = lappend(source.feed.names, makeString(pstrdup(field->name)));
+		source.feed.places = lappend_int(source.feed.places, field->column);
+	}
+	return source;
+}
+
 uint64
 obs_copy_from(ParseState *pstate, CopyStmt *stmt, ObsLayout *layout, List *core_options)
 {
@@ -152,18 +205,17 @@ obs_copy_from(ParseState *pstate, CopyStmt *stmt, ObsLayout *layout, List *core_
 		addRangeTableEntryForRelation(pstate, rel, RowExclusiveLock, NULL, false, false);
 	List *where = analyze_where(pstate, table, rel, stmt->whereClause);
 	Bitmapset *columns = NULL;
-	ObsFeed feed = {.layout = layout,
-					.fields = match_fields(stmt, rel, layout, &columns),
-					.open = open_source,
-					.stmt = stmt};
+	List *fields = match_fields(stmt, rel, layout, &columns);
+	Source source = describe_source(layout, stmt, fields);
 
 	obs_compat_require_insert(pstate, table, columns);
 	require_loadable(rel);
 	if (stmt->attlist == NIL)
-		mention_unloaded_fields(layout, feed.fields, rel);
+		mention_unloaded_fields(layout, fields, rel);
 
-	uint64 rows = obs_feed_table(&feed, pstate, rel, where, core_options);
+	uint64 rows = obs_feed_table(&source.feed, pstate, rel, where, core_options);
 
+	obs_rows_end(source.rows);
 	table_close(rel, NoLock);
 	return rows;
 }

@@ -26,11 +26,7 @@ typedef struct Load
 {
 	CopyFromState core;
 	ErrorContextCallback *outer_context;
-	ObsRows *rows;
-	Datum *values;
-	bool *isnull;
-	int row_size;
-	int64 record_number;
+	ObsFeed *feed;
 	bool row_waiting;
 } Load;
 
@@ -38,7 +34,8 @@ typedef struct LoadedColumn
 {
 	ExprState expression; /* first, so that it leads to the rest */
 	Load *load;
-	int column;
+	const Datum *value;
+	const bool *isnull;
 } LoadedColumn;
 
 /* Core's callback has no argument. A trigger can start another COPY, so this is saved around one.
@@ -56,15 +53,12 @@ give_empty_line(void *buffer, int min_size, int max_size)
 
 	/* The reader decodes ahead, so core's line number would contradict the reader's own. */
 	error_context_stack = load->outer_context;
-	load->row_waiting = obs_rows_next(load->rows, load->values, load->isnull);
+	load->row_waiting = load->feed->next(load->feed);
 	error_context_stack = core_context;
 	if (!load->row_waiting)
 		return 0;
 
-	const ObsRecord *record = obs_rows_record(load->rows);
-
-	load->record_number = record->number;
-	load->core->bytes_processed = record->offset;
+	load->core->bytes_processed = load->feed->record_offset;
 	*(char *) buffer = '\n';
 	return 1;
 }
@@ -74,8 +68,8 @@ give_column(ExprState *expression, ExprContext *context, bool *isnull)
 {
 	const LoadedColumn *loaded = (LoadedColumn *) expression;
 
-	*isnull = loaded->load->isnull[loaded->column];
-	return *isnull ? (Datum) 0 : loaded->load->values[loaded->column];
+	*isnull = *loaded->isnull;
+	return *isnull ? (Datum) 0 : *loaded->value;
 }
 
 static Datum
@@ -86,36 +80,38 @@ give_first_column(ExprState *expression, ExprContext *context, bool *isnull)
 	load->row_waiting = false;
 
 	/* Core's errors then give the record's number as the line, and show no line. */
-	load->core->cur_lineno = load->record_number;
+	load->core->cur_lineno = load->feed->record_number;
 	load->core->line_buf_valid = false;
 
 	/* By the lengths of the lines, core limits the memory of the rows that it buffers. */
-	load->core->line_buf.len = load->row_size;
+	load->core->line_buf.len = load->feed->row_size;
 	return give_column(expression, context, isnull);
 }
 
 static void
-replace_input_by_expressions(Load *load, List *fields)
+replace_input_by_expressions(Load *load)
 {
 	CopyFromState core = load->core;
-	ListCell *field;
+	const ObsFeed *feed = load->feed;
+	ListCell *from;
 	ListCell *attnum;
 
-	forboth(field, fields, attnum, core->attnumlist)
+	forboth(from, feed->places, attnum, core->attnumlist)
 	{
 		LoadedColumn *loaded = palloc0(sizeof(LoadedColumn));
 		int place = lfirst_int(attnum) - 1;
 		int n = core->num_defaults++;
 
 		NodeSetTag(&loaded->expression, T_ExprState);
-		loaded->expression.evalfunc = field == list_head(fields) ? give_first_column : give_column;
+		loaded->expression.evalfunc = from == list_head(feed->places) ? give_first_column : give_column;
 		loaded->load = load;
-		loaded->column = ((const ObsField *) lfirst(field))->column;
+		loaded->value = &feed->values[lfirst_int(from)];
+		loaded->isnull = &feed->isnull[lfirst_int(from)];
 		core->defmap[n] = place;
 		core->defexprs[obs_compat_default_index(n, place)] = &loaded->expression;
 	}
 	core->attnumlist = NIL;
-	enlargeStringInfo(&core->line_buf, load->row_size);
+	enlargeStringInfo(&core->line_buf, feed->row_size);
 }
 
 static uint64
@@ -139,33 +135,19 @@ run_core(Load *load)
 }
 
 uint64
-obs_feed_table(const ObsFeed *feed, ParseState *pstate, Relation rel, List *where, List *options)
+obs_feed_table(ObsFeed *feed, ParseState *pstate, Relation rel, List *where, List *options)
 {
-	const ObsLayout *layout = feed->layout;
 	Node *encoding = (Node *) makeString(pstrdup(GetDatabaseEncodingName()));
-	Load load = {.values = palloc0(layout->ncolumns * sizeof(Datum)),
-				 .isnull = palloc0(layout->ncolumns * sizeof(bool)),
-				 .row_size = Max(layout->framing.record_length, layout->end)};
-	Bitmapset *needed = NULL;
-	List *names = NIL;
-	ListCell *cell;
+	Load load = {.feed = feed};
 
-	foreach(cell, feed->fields)
-	{
-		const ObsField *field = lfirst(cell);
-
-		needed = bms_add_member(needed, field - layout->fields);
-		names = lappend(names, makeString(pstrdup(field->name)));
-	}
-
-	load.core = BeginCopyFrom(pstate, rel, (Node *) where, NULL, false, give_empty_line, names,
+	Assert(feed->names != NIL && list_length(feed->names) == list_length(feed->places));
+	load.core = BeginCopyFrom(pstate, rel, (Node *) where, NULL, false, give_empty_line, feed->names,
 							  lappend(options, makeDefElem("encoding", encoding, -1)));
-	replace_input_by_expressions(&load, feed->fields);
-	load.rows = obs_rows_create(layout, feed->open(layout, feed->stmt), needed);
+	replace_input_by_expressions(&load);
+	feed->begin(feed);
 
 	uint64 rows = run_core(&load);
 
-	obs_rows_end(load.rows);
 	EndCopyFrom(load.core);
 	return rows;
 }

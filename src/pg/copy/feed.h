@@ -7,24 +7,28 @@
 
 #include "parser/parse_node.h"
 
-#include "pg/batch/rows.h"
+typedef struct ObsFeed ObsFeed;
 
-typedef struct ObsFeed
+struct ObsFeed
 {
-	const ObsLayout *layout;
-	List
-		*fields; /* ObsFields of the layout, each with the type of the table's column of its name */
+	List *names;  /* of the table's columns to fill, as Strings; there is at least one */
+	List *places; /* for each, where "values" has it, in the column's type */
+	int row_size; /* about how many bytes a row has */
 
-	/* Called once core has accepted the statement. */
-	ObsScanner *(*open)(const ObsLayout *layout, const CopyStmt *stmt);
-	const CopyStmt *stmt;
-} ObsFeed;
+	void (*begin)(ObsFeed *feed); /* called once core has accepted the statement */
+	bool (*next)(ObsFeed *feed);  /* sets the rest; false at the end */
+
+	Datum *values;
+	bool *isnull;
+	int64 record_number;
+	int64 record_offset;
+};
 
 /*
  * Loads "rel", the one table in the parser's range table, and returns the count of rows. "where" is
  * an implicit-AND list, and "options" are core's. Checks no privilege.
  */
-extern uint64 obs_feed_table(const ObsFeed *feed, ParseState *pstate, Relation rel, List *where,
+extern uint64 obs_feed_table(ObsFeed *feed, ParseState *pstate, Relation rel, List *where,
 							 List *options);
 
 #endif

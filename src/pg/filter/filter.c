@@ -207,7 +207,7 @@ merit(const ObsFilter *filter)
 void
 obs_filters_apply(void *list, ObsSelection *selection)
 {
-	List *filters = list;
+	List *filters = obs_selection_has_orphan(selection) ? NIL : list;
 
 	for (int i = 0; i < list_length(filters) && selection->count > 0; i++)
 	{

@@ -6,7 +6,6 @@
 
 #include "funcapi.h"
 #include "miscadmin.h"
-#include "nodes/makefuncs.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
@@ -63,14 +62,6 @@ static void
 put_row(ReturnSetInfo *result, Row *row)
 {
 	tuplestore_putvalues(result->setResult, result->setDesc, row->values, row->isnull);
-}
-
-/* These functions go on after any bad value, whatever the table's on_error says. */
-static ObsLayout *
-open_tolerant_layout(Oid relid)
-{
-	return obs_layout_open(relid,
-						   list_make1(makeDefElem("on_error", (Node *) makeString("ignore"), -1)));
 }
 
 /* Offsets are shown as they are declared, which for an image is from the start of the image. */
@@ -180,7 +171,7 @@ begin_check(FunctionCallInfo fcinfo)
 
 	(void) get_call_result_type(fcinfo, NULL, &call->tuple_desc);
 	BlessTupleDesc(call->tuple_desc);
-	check->layout = open_tolerant_layout(PG_GETARG_OID(0));
+	check->layout = obs_layout_open_tolerant(PG_GETARG_OID(0));
 	check->row_context =
 		AllocSetContextCreate(CurrentMemoryContext, "obs_check", ALLOCSET_DEFAULT_SIZES);
 
@@ -295,7 +286,7 @@ choose_file(const ObsLayout *layout, const char *name)
 Datum
 obs_inspect(PG_FUNCTION_ARGS)
 {
-	const ObsLayout *layout = open_tolerant_layout(PG_GETARG_OID(0));
+	const ObsLayout *layout = obs_layout_open_tolerant(PG_GETARG_OID(0));
 	int64 number = PG_GETARG_INT64(1);
 	const char *name = PG_NARGS() > 2 ? text_to_cstring(PG_GETARG_TEXT_PP(2)) : NULL;
 	ReturnSetInfo *result = obs_result_begin(fcinfo);

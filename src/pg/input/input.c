@@ -244,6 +244,16 @@ obs_input_open_file(const ObsLayout *layout, const ObsFileName *name)
 }
 
 ObsInput *
+obs_input_open_digested(const ObsLayout *layout, const ObsFileName *name, ObsDigest *digest)
+{
+	ObsInput *input = begin_input(layout, name->program ? NULL : name->name);
+
+	input->file = name->program ? NULL : obs_file_open(name);
+	return finish_input(input,
+						obs_digest_tap(digest, name, input->file, layout->options.compression));
+}
+
+ObsInput *
 obs_input_open_stream(const ObsLayout *layout, ObsReadFunction read, void *stream, const char *name)
 {
 	ObsInput *input = begin_input(layout, name);
@@ -346,6 +356,15 @@ obs_input_seek(ObsInput *input, const ObsFramePosition *from, int64 last)
 		obs_lineage_restore(input->lineage, NULL);
 	obs_framer_seek(&input->framer, from,
 					input->fixed_records < 0 ? PG_INT64_MAX : place_after(input, last).offset);
+}
+
+void
+obs_input_resume(ObsInput *input, const ObsFramePosition *from, const void *parents)
+{
+	Assert(input->seekable);
+	if (input->lineage)
+		obs_lineage_restore(input->lineage, parents);
+	obs_framer_seek(&input->framer, from, PG_INT64_MAX);
 }
 
 /*

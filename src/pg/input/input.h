@@ -8,6 +8,7 @@
 #include "core/frame/framer.h"
 #include "pg/input/lineage.h"
 #include "pg/record/record.h"
+#include "pg/storage/digest.h"
 #include "pg/storage/file.h"
 #include "pg/storage/stream.h"
 
@@ -46,6 +47,10 @@ extern ObsInput *obs_input_open_stream(const ObsLayout *layout, ObsReadFunction 
 									   const char *name);
 extern void obs_input_close(ObsInput *input);
 
+/* Opens a file to be read once from its start, and adds its uncompressed bytes to "digest". */
+extern ObsInput *obs_input_open_digested(const ObsLayout *layout, const ObsFileName *name,
+										 ObsDigest *digest);
+
 /* Whether an input's file is this version. One that is all zero becomes the file's. */
 extern bool obs_input_is_version(const ObsInput *input, ObsFileVersion *known);
 
@@ -63,6 +68,9 @@ extern ObsFramePosition obs_input_place(const ObsInput *input, int64 number);
 
 /* Reads on from "from" to the end, or where records are fixed, through record "last". */
 extern void obs_input_seek(ObsInput *input, const ObsFramePosition *from, int64 last);
+
+/* Reads on from a place that an earlier reading passed. "parents" is the lineage's state there. */
+extern void obs_input_resume(ObsInput *input, const ObsFramePosition *from, const void *parents);
 
 /*
  * Makes the input read only a stretch from *position that is worth handing to one process, and

@@ -38,6 +38,8 @@ struct ObsScanner
 	int64 first;
 	int64 last;
 	const bool *skipped;
+	const ObsFramePosition *first_place; /* NULL unless obs_scanner_begin_at was called */
+	const void *first_parents;
 	ObsChooseRecord choose;
 	void *choose_argument;
 
@@ -104,7 +106,7 @@ obs_layout_files(const ObsLayout *layout)
 		ObsFileName *output = palloc0(sizeof(ObsFileName));
 
 		output->name = layout->options.program;
-		output->program = obs_program_create(output->name, false);
+		output->program = obs_program_create(output->name, OBS_KEEP_NOTHING);
 		return list_make1(output);
 	}
 	if (layout->options.filename == NULL)
@@ -169,7 +171,9 @@ claim_alone(ObsScanner *scanner)
 		return false;
 	if (!open_file(scanner, scanner->next_file++))
 		report_replaced(scanner);
-	if (scanner->input->seekable)
+	if (scanner->input->seekable && scanner->first_place)
+		obs_input_resume(scanner->input, scanner->first_place, scanner->first_parents);
+	else if (scanner->input->seekable)
 	{
 		ObsFramePosition from = obs_input_place(scanner->input, scanner->first);
 
@@ -335,6 +339,15 @@ obs_scanner_restrict(ObsScanner *scanner, int64 first, int64 last, const bool *s
 	scanner->first = Max(first, 1);
 	scanner->last = last;
 	scanner->skipped = skipped;
+}
+
+void
+obs_scanner_begin_at(ObsScanner *scanner, const ObsFramePosition *place, const void *parents)
+{
+	Assert(list_length(scanner->files) == 1 && scanner->share == NULL);
+	scanner->first = place->records + 1;
+	scanner->first_place = place;
+	scanner->first_parents = parents;
 }
 
 bool

@@ -38,7 +38,11 @@ extern const ObsRecordBatch *obs_scanner_next_batch(ObsScanner *scanner);
  */
 extern void obs_scanner_restrict(ObsScanner *scanner, int64 first, int64 last, const bool *skipped);
 
-/* True if that leaves any record out. */
+/* Makes a scanner of one file begin at a place, as obs_input_resume does, if the file can seek. */
+extern void obs_scanner_begin_at(ObsScanner *scanner, const ObsFramePosition *place,
+								 const void *parents);
+
+/* True if any record is left out. */
 extern bool obs_scanner_is_restricted(const ObsScanner *scanner);
 
 /*

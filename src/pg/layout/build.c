@@ -13,6 +13,7 @@
 #include "catalog/pg_attribute.h"
 #include "foreign/foreign.h"
 #include "miscadmin.h"
+#include "nodes/makefuncs.h"
 #include "utils/rel.h"
 
 #include "pg/layout/build.h"
@@ -375,6 +376,13 @@ obs_layout_open(Oid relid, List *overrides)
 
 	relation_close(rel, NoLock);
 	return layout;
+}
+
+ObsLayout *
+obs_layout_open_tolerant(Oid relid)
+{
+	return obs_layout_open(relid,
+						   list_make1(makeDefElem("on_error", (Node *) makeString("ignore"), -1)));
 }
 
 ObsField *

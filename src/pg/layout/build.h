@@ -20,6 +20,9 @@ extern ObsLayout *obs_layout_build(Relation rel, List *overrides);
 /* The same for a table that the user names: locks it, and requires SELECT on all of it. */
 extern ObsLayout *obs_layout_open(Oid relid, List *overrides);
 
+/* The same for a reader that goes on after any bad value, whatever the table's on_error says. */
+extern ObsLayout *obs_layout_open_tolerant(Oid relid);
+
 /* The same for a table that does not exist yet. "columns" are ObsColumnDefinitions. */
 extern ObsLayout *obs_layout_from_definitions(const char *name, const ObsOptions *options,
 											  List *columns);

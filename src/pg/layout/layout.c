@@ -60,3 +60,24 @@ obs_layout_single_name(const ObsLayout *layout, const char *option, const char *
 		return (ObsListItem){unconstify(char *, text), true};
 	return *(ObsListItem *) linitial(obs_list_parse(option, text));
 }
+
+List *
+obs_layout_key_names(const ObsLayout *layout)
+{
+	List *items = layout->options.key ? obs_list_parse("key", layout->options.key) : NIL;
+	List *names = NIL;
+	ListCell *cell;
+
+	foreach(cell, items)
+	{
+		const ObsField *field = obs_layout_find_named(layout, lfirst(cell));
+
+		if (field == NULL || field->column < 0)
+			obs_layout_refuse(layout,
+							  psprintf("Its key names \"%s\", which is no column.",
+									   ((ObsListItem *) lfirst(cell))->text),
+							  "Set the option key again.");
+		names = list_append_unique_ptr(names, unconstify(char *, field->name));
+	}
+	return names;
+}

@@ -89,6 +89,9 @@ extern ObsField *obs_layout_find(const ObsLayout *layout, const char *name);
  * any case. */
 extern const ObsField *obs_layout_find_named(const ObsLayout *layout, const ObsListItem *name);
 
+/* The names of the columns in the option key, or NIL. It is an error if one of them is gone. */
+extern List *obs_layout_key_names(const ObsLayout *layout);
+
 /* The name in an option that names one column. It may be given as it is, whatever it holds. */
 extern ObsListItem obs_layout_single_name(const ObsLayout *layout, const char *option,
 										  const char *text);

@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "catalog/namespace.h"
 #include "catalog/objectaddress.h"
 #include "catalog/partition.h"
 #include "catalog/pg_authid.h"
@@ -41,6 +42,17 @@ void
 obs_require_program_role(const char *action)
 {
 	require_role(ROLE_PG_EXECUTE_SERVER_PROGRAM, action);
+}
+
+void
+obs_require_schema(Oid schema)
+{
+	const char *name = get_namespace_name(schema);
+
+	if (name == NULL)
+		ereport(ERROR, (errcode(ERRCODE_UNDEFINED_SCHEMA),
+						errmsg("schema with OID %u does not exist", schema)));
+	(void) LookupExplicitNamespace(name, false);
 }
 
 void

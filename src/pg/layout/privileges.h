@@ -10,6 +10,9 @@ extern void obs_require_read_role(const char *action);
 extern void obs_require_write_role(const char *action);
 extern void obs_require_program_role(const char *action);
 
+/* Raises an error unless the schema exists, and the current user has USAGE on it. */
+extern void obs_require_schema(Oid schema);
+
 /* Raises an error unless the current user has SELECT on the whole table. */
 extern void obs_require_select(Oid relid);
 

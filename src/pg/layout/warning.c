@@ -89,3 +89,11 @@ obs_warnings_share(ObsWarnings *warnings, ObsWarningsGiven *shared)
 		pg_atomic_init_u32(&to->bits[i], pg_atomic_read_u32(&warnings->given->bits[i]));
 	warnings->given = to;
 }
+
+void
+obs_warnings_silence(ObsWarnings *warnings)
+{
+	warnings->of_definition = NIL;
+	for (size_t i = 0; i < lengthof(warnings->own.bits); i++)
+		pg_atomic_write_u32(&warnings->given->bits[i], PG_UINT32_MAX);
+}

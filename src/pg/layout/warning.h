@@ -44,6 +44,9 @@ extern void obs_warnings_doubt_ccsid_spelling(ObsWarnings *warnings, const ObsOp
 /* Gives those. Call it when records are about to be read or written, and not for planning. */
 extern void obs_warnings_give(ObsWarnings *warnings);
 
+/* For a later reading of records that have had their warnings: no more are given. */
+extern void obs_warnings_silence(ObsWarnings *warnings);
+
 /* True the first time that any process asks about this ObsWarningKind. The caller then warns. */
 extern bool obs_warnings_claim(ObsWarnings *warnings, int kind);
 

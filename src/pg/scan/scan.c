@@ -117,7 +117,7 @@ list_files(ForeignScanState *node, int eflags)
 	/* A program runs once for a scan, so later passes need its output. */
 	if (layout->options.program && may_be_rescanned(node, eflags))
 		((ObsFileName *) linitial(files))->program =
-			obs_program_create(layout->options.program, true);
+			obs_program_create(layout->options.program, OBS_KEEP_IN_TRANSACTION);
 	return files;
 }
 

@@ -23,7 +23,7 @@
 struct ObsProgram
 {
 	const char *command;
-	bool keep_output;
+	ObsKeeping keep_output;
 	MemoryContext context;
 	MemoryContextCallback closer;
 
@@ -55,7 +55,7 @@ close_on_reset(void *program)
 }
 
 ObsProgram *
-obs_program_create(const char *command, bool keep_output)
+obs_program_create(const char *command, ObsKeeping keep_output)
 {
 	ObsProgram *program = palloc(sizeof(ObsProgram));
 
@@ -131,7 +131,7 @@ seek_kept(ObsProgram *program, int64 offset)
 	{
 		MemoryContext caller = MemoryContextSwitchTo(program->context);
 
-		program->kept = BufFileCreateTemp(false);
+		program->kept = BufFileCreateTemp(program->keep_output == OBS_KEEP_UNTIL_CLOSED);
 		MemoryContextSwitchTo(caller);
 	}
 	if (BufFileSeekBlock(program->kept, offset / BLCKSZ) != 0 ||

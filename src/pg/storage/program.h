@@ -9,11 +9,19 @@
 
 typedef struct ObsProgram ObsProgram;
 
+/* Whether what a program writes is kept in a temporary file, to be read again */
+typedef enum ObsKeeping
+{
+	OBS_KEEP_NOTHING,
+	OBS_KEEP_IN_TRANSACTION,
+	OBS_KEEP_UNTIL_CLOSED, /* obs_program_close must then be called, also after an error */
+} ObsKeeping;
+
 /*
  * The command starts when it is first read, and ends at the latest when the current memory context
- * is reset. With "keep_output", what it writes is kept in a temporary file, to be read again.
+ * is reset.
  */
-extern ObsProgram *obs_program_create(const char *command, bool keep_output);
+extern ObsProgram *obs_program_create(const char *command, ObsKeeping keep_output);
 
 /*
  * An ObsReadFunction. The end comes only once the program has reported success. Reading from offset

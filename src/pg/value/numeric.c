@@ -376,3 +376,24 @@ obs_numeric_to_decimal(Datum numeric, ObsDecimal *value)
 	obs_decimal_set_sign(value, header & (is_short ? SHORT_NEGATIVE : LONG_NEGATIVE));
 	return OBS_OK;
 }
+
+bool
+obs_numeric_fits_int64(Datum numeric, int scale, int64 *result)
+{
+	ObsDecimal value;
+
+	return obs_numeric_to_int64(numeric, scale, result) ||
+		   (obs_numeric_to_decimal(numeric, &value) == OBS_OK && value.kind == OBS_FINITE &&
+			obs_decimal_to_int64(&value, scale, result) == OBS_OK);
+}
+
+int
+obs_numeric_display_scale(Datum numeric)
+{
+	const char *data = VARDATA_ANY(PG_DETOAST_DATUM_PACKED(numeric));
+	uint16 header = next_word(&data);
+
+	Assert((header & FORM_MASK) != FORM_MASK);
+	return (header & FORM_MASK) == SHORT_FORM ? header >> SHORT_SCALE_SHIFT & SHORT_MAX
+											  : header & LONG_SCALE_MASK;
+}

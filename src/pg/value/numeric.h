@@ -24,6 +24,12 @@ extern ObsStatus obs_numeric_to_decimal(Datum numeric, ObsDecimal *value);
 extern bool obs_numeric_to_groups(Datum numeric, int scale, ObsDigitGroups *result);
 extern bool obs_numeric_to_int64(Datum numeric, int scale, int64 *result);
 
+/* The same for any numeric: false only if the result is no whole number, or is past 64 bits. */
+extern bool obs_numeric_fits_int64(Datum numeric, int scale, int64 *result);
+
+/* The places that a finite numeric shows. */
+extern int obs_numeric_display_scale(Datum numeric);
+
 /*
  * Builds each ints[i] * 10^-scale in OBS_SMALL_NUMERIC_SIZE bytes of "memory", which is aligned.
  * "datums" may be the same array as "ints". "avx2" allows vector instructions.

@@ -352,6 +352,15 @@ find_key(ObsImport *import, const ObsCardDeck *deck)
 	(void) add_to_key(import, first);
 }
 
+const char *
+obs_cards_character_set(int ccsid)
+{
+	for (size_t i = 0; i < sizeof(character_sets) / sizeof(character_sets[0]); i++)
+		if (character_sets[i].ccsid == ccsid)
+			return character_sets[i].names;
+	return NULL;
+}
+
 void
 obs_cards_parse(ObsImport *import, ObsSlice text)
 {
