@@ -14,6 +14,11 @@ INSERT INTO branches VALUES (1001, 'Coast'), (1002, 'Lakes'), (1003, 'Coast'), (
 SELECT branch, count(*) AS accounts, sum(balance) AS balance
 FROM accounts JOIN branches ON account_id = id GROUP BY branch ORDER BY branch;
 
--- Migrate it, and reconcile.
-CREATE TABLE migrated AS SELECT * FROM accounts;
-SELECT count(*) AS rows, count(balance) AS balances, sum(balance) AS total FROM migrated;
+-- One call checks the file, loads it, adds the key and proves the result. Its ledger says so.
+CREATE SCHEMA migrated;
+CALL obs_migrate('public', 'migrated');
+SELECT table_name, left(sha256, 12) AS sha256, records, loaded, rejected, unclaimed, status
+FROM migrated.obs_loads;
+
+-- The control totals, for the sign-off.
+SELECT * FROM obs_reconcile('accounts', 'migrated.accounts');

@@ -19,7 +19,7 @@ def test_the_demo():
 
 
 def test_the_prompt_has_the_tables_of_the_demo():
-    assert "1264750.65" in demo("--psql", input="SELECT sum(balance) FROM migrated;")
+    assert "1264750.65" in demo("--psql", input="SELECT sum(balance) FROM migrated.accounts;")
 
 
 def test_the_samples_are_what_their_script_writes(tmp_path):
