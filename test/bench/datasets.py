@@ -48,6 +48,7 @@ FILES: dict[str, tuple[str, int, list[Column], dict[str, Any]]] = {
     "mixed": ("mixed", 2_000_000, ACCOUNT, {"ccsid": 939}),
     "wide": ("wide", 300_000, WIDE, {}),
     "journal": ("journal", 2_000_000, HEADER + IMAGE, JOURNAL),
+    "library": ("library", 2_000_000, HEADER + IMAGE, JOURNAL),
     "short_journal": ("journal", 200_000, HEADER + IMAGE, JOURNAL),
 }
 

@@ -180,13 +180,19 @@ emit_entry_time(Row *row, int sequence)
 	put_csv(row, text);
 }
 
+/* The accounts are in so many files, F00 and so on; or if this is 0, in the file ACCOUNTS. */
+static int journaled_files;
+
 /* A TYPE5 entry about this account, or with id 0 about the cycle. Returns its sequence number. */
 static int
 write_entry(const char *type, int cycle, int id, int version)
 {
 	static int sequence;
+	char file[16] = "ACCOUNTS";
 	Row row;
 
+	if (journaled_files > 0)
+		snprintf(file, sizeof(file), "F%02d", id % journaled_files);
 	row_start(&row);
 	put_ascii(&row, id ? "00717" : "00607", 5);
 	emit_digits(&row, ++sequence, 20);
@@ -198,9 +204,9 @@ write_entry(const char *type, int cycle, int id, int version)
 	emit_digits(&row, 123456, 6);
 	emit_ascii(&row, "POSTING", 10);
 	put_ascii(&row, "BANK      *SYSBAS   00001", 25);
-	emit_ascii(&row, id ? "ACCOUNTS" : "", 10);
+	emit_ascii(&row, id ? file : "", 10);
 	emit_ascii(&row, id ? "BANK" : "", 10);
-	emit_ascii(&row, id ? "ACCOUNTS" : "", 10);
+	emit_ascii(&row, id ? file : "", 10);
 	emit_digits(&row, id, 20);
 	put_ascii(&row, id ? "1" : "0", 1);
 	emit_digits(&row, cycle ? cycle : sequence, 20);
@@ -308,7 +314,8 @@ main(int argc, char **argv)
 	fill_pools(kind);
 	records = create(argv[3], "dat");
 	lines = descriptors ? NULL : create(argv[3], "csv");
-	if (strcmp(kind, "journal") == 0)
+	journaled_files = strcmp(kind, "library") == 0 ? 100 : 0;
+	if (strcmp(kind, "journal") == 0 || journaled_files > 0)
 		write_journal(count, create(argv[3], "final"));
 	else if (strcmp(kind, "wide") == 0)
 		write_wide(count);

@@ -157,6 +157,17 @@ names_object(const ObsSelection *selection)
 	return false;
 }
 
+/* Any entry of code R shows that the object is a file, even if it has no image. */
+static void
+note_images(const ObsSelection *selection, ObsCounts *counts)
+{
+	bool found = false;
+
+	for (int i = 0; i < selection->count; i++)
+		found |= selection->batch->entries[selection->indexes[i]].code == 'R';
+	pg_atomic_fetch_or_u64(&counts->images, OBS_IMAGE_WAS_NEEDED | (found ? OBS_IMAGE_WAS_FOUND : 0));
+}
+
 static bool
 select_next_records(ObsBatchReader *reader)
 {
@@ -170,6 +181,9 @@ select_next_records(ObsBatchReader *reader)
 	obs_selection_start(selection, records);
 	if (pg_atomic_read_u64(&counts->matched) == 0 && names_object(selection))
 		pg_atomic_fetch_add_u64(&counts->matched, 1);
+	if (reader->need_image && reader->layout->image_length > 0 && !reader->layout->options.entry &&
+		!(pg_atomic_read_u64(&counts->images) & OBS_IMAGE_WAS_FOUND))
+		note_images(selection, counts);
 	pg_atomic_fetch_add_u64(&counts->read, records->frames.count);
 	if (selection->records_selected < records->frames.count)
 		pg_atomic_fetch_add_u64(&counts->discarded,

@@ -70,16 +70,6 @@ obs_column_init(ObsColumn *column, const ObsField *field, ObsColumnForm form, in
 		column->size = OBS_SMALL_NUMERIC_SIZE;
 }
 
-int
-obs_column_display_scale(const ObsColumn *column)
-{
-	const ObsField *field = column->field;
-
-	if (field->type.class != OBS_TYPE_NUMERIC)
-		return 0;
-	return Max(field->type.precision > 0 ? field->type.scale : field->decimals, 0);
-}
-
 static void
 load_counting_source(const ObsField *field, const ObsSelection *selection, int first, int count,
 					 int64 *ints, uint8 *cells)
@@ -175,7 +165,7 @@ obs_column_load(ObsColumn *column, ObsSelection *selection, int first, int count
 
 	if (column->int_loader && column->size > 0)
 	{
-		obs_numerics_from_ints(ints, count, field->decimals, obs_column_display_scale(column), obs_use_avx2(),
+		obs_numerics_from_ints(ints, count, field->decimals, obs_field_display_scale(column->field), obs_use_avx2(),
 							   memory, column->datums);
 		memory += (Size) count * column->size;
 	}
@@ -209,7 +199,7 @@ obs_column_datum(const ObsColumn *column, int row)
 		return column->datums[row];
 	if (field->type.class != OBS_TYPE_NUMERIC)
 		return (Datum) column->ints[row];
-	obs_numerics_from_ints(&column->ints[row], 1, field->decimals, obs_column_display_scale(column), false,
+	obs_numerics_from_ints(&column->ints[row], 1, field->decimals, obs_field_display_scale(column->field), false,
 						   palloc(OBS_SMALL_NUMERIC_SIZE), &datum);
 	return datum;
 }

@@ -54,9 +54,6 @@ extern void obs_column_init(ObsColumn *column, const ObsField *field, ObsColumnF
 extern char *obs_column_load(ObsColumn *column, ObsSelection *selection, int first, int count,
 							 char *memory);
 
-/* The places that the column's numerics show, if it holds them as integers. */
-extern int obs_column_display_scale(const ObsColumn *column);
-
 /* Stores what the complete rules have given for an unsure cell. */
 extern void obs_column_set(ObsColumn *column, int row, Datum datum, bool isnull);
 

@@ -89,15 +89,28 @@ mention_no_match(ObsPolicy *policy)
 {
 	const ObsLayout *layout = policy->layout;
 
-	if (policy->saw_every_record && pg_atomic_read_u64(&policy->counts->read) > 0 &&
-		pg_atomic_read_u64(&policy->counts->matched) == 0)
+	if (!policy->saw_every_record || pg_atomic_read_u64(&policy->counts->read) == 0)
+		return;
+	if (pg_atomic_read_u64(&policy->counts->matched) > 0)
+	{
+		if (pg_atomic_read_u64(&policy->counts->images) == OBS_IMAGE_WAS_NEEDED &&
+			layout->matches == NIL)
+			ereport(NOTICE, (errmsg("the image columns of \"%s\" are all NULL, since no entry for "
+									"its object has a row",
+									layout->name),
+							 errhint("To read the data of other entries, such as a data area's, "
+									 "set the option entry.")));
+	}
+	else if (layout->options.entry && layout->matches == NIL)
+		ereport(NOTICE, (errmsg("no entry %s is a row of \"%s\"", layout->options.entry, layout->name)));
+	else
 		ereport(NOTICE,
 				(layout->matches != NIL
 					 ? errmsg("the match of \"%s\" leaves out every record", layout->name)
 					 : errmsg("no entry names the object of \"%s\"", layout->name),
 				 errhint("If there should be rows, check the option ccsid and %s.",
 						 layout->matches != NIL ? "the field's offset"
-												: "the options object, library and member")));
+												: (layout->has_span ? "the options object, library, member, valid_after and valid_through" : "the options object, library and member"))));
 }
 
 void

@@ -11,10 +11,12 @@
  */
 #include "postgres.h"
 
+#include "access/sysattr.h"
 #include "commands/copyfrom_internal.h"
 #include "commands/progress.h"
 #include "mb/pg_wchar.h"
 #include "nodes/makefuncs.h"
+#include "parser/parse_relation.h"
 #include "utils/backend_progress.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
@@ -144,10 +146,27 @@ obs_feed_table(ObsFeed *feed, ParseState *pstate, Relation rel, List *where, Lis
 	load.core = BeginCopyFrom(pstate, rel, (Node *) where, NULL, false, give_empty_line, feed->names,
 							  lappend(options, makeDefElem("encoding", encoding, -1)));
 	replace_input_by_expressions(&load);
-	feed->begin(feed);
+	if (feed->begin)
+		feed->begin(feed);
 
 	uint64 rows = run_core(&load);
 
 	EndCopyFrom(load.core);
 	return rows;
+}
+
+uint64
+obs_feed_insert(ObsFeed *feed, Relation target)
+{
+	ParseState *pstate = make_parsestate(NULL);
+	ParseNamespaceItem *table =
+		addRangeTableEntryForRelation(pstate, target, RowExclusiveLock, NULL, false, false);
+	Bitmapset *columns = NULL;
+	ListCell *cell;
+
+	foreach(cell, feed->names)
+		columns = bms_add_member(columns, get_attnum(RelationGetRelid(target), strVal(lfirst(cell))) -
+											  FirstLowInvalidHeapAttributeNumber);
+	obs_compat_require_insert(pstate, table, columns);
+	return obs_feed_table(feed, pstate, target, NIL, NIL);
 }

@@ -15,7 +15,7 @@ struct ObsFeed
 	List *places; /* for each, where "values" has it, in the column's type */
 	int row_size; /* about how many bytes a row has */
 
-	void (*begin)(ObsFeed *feed); /* called once core has accepted the statement */
+	void (*begin)(ObsFeed *feed); /* if not NULL, called once core has accepted the statement */
 	bool (*next)(ObsFeed *feed);  /* sets the rest; false at the end */
 
 	Datum *values;
@@ -30,5 +30,11 @@ struct ObsFeed
  */
 extern uint64 obs_feed_table(ObsFeed *feed, ParseState *pstate, Relation rel, List *where,
 							 List *options);
+
+/*
+ * The same for a table that has been locked for writing, with the check of the user's privileges.
+ * It must not be under row security.
+ */
+extern uint64 obs_feed_insert(ObsFeed *feed, Relation target);
 
 #endif

@@ -253,8 +253,12 @@ number_items(ObsDefinition *definition)
 {
 	int number = 0;
 	int end = 0;
+	const char *entry = definition->request->options.entry;
 	ListCell *cell;
 
+	/* Only entries of code R have null indicators. */
+	if (entry && pg_ascii_toupper(obs_trimmed(entry)[0]) != 'R')
+		return;
 	foreach(cell, definition->columns)
 	{
 		ObsDefinitionColumn *column = lfirst(cell);

@@ -214,7 +214,7 @@ obs_definition_add_journal_options(ObsDefinition *definition)
 	if (!obs_import_is_told(request, "image_length"))
 		obs_import_add_option(&definition->options, "image_length",
 							  psprintf("%d", definition->table->record_length));
-	if (!obs_import_is_told(request, "object"))
+	if (!obs_import_is_told(request, "object") && request->options.entry == NULL)
 	{
 		if (object == NULL || !can_be_object(definition, object, of_layout))
 		{

@@ -20,6 +20,7 @@
 
 #include "core/import/lines.h"
 #include "core/import/name_index.h"
+#include "core/import/ibmi/model_file.h"
 #include "pg/import/layout_file.h"
 #include "pg/import/rules.h"
 #include "pg/storage/file.h"
@@ -404,6 +405,8 @@ parse(Host *host, ObsSlice text, const char *unreadable)
 		obs_import_add_table(&import);
 		obs_import_problem(&import, OBS_IMPORT_NOWHERE, "Cannot read the layout: %s.", unreadable);
 	}
+	if (request->options.entry && request->options.format == OBS_FORMAT_JOURNAL)
+		obs_import_drop_model_headers(&import, request->options.outfilfmt);
 	add_prefix(import.tables, request->record_prefix);
 	return import.tables;
 }

@@ -22,6 +22,7 @@
 #include "pg/record/problem.h"
 #include "pg/storage/decompress.h"
 #include "pg/storage/program.h"
+#include "pg/record/image.h"
 
 #define FIXED_STRETCH (1024 * 1024)
 
@@ -311,6 +312,8 @@ obs_input_next(ObsInput *input, ObsRecordBatch *batch)
 									&batch->entries[i]))
 			refuse_header(input,
 						  &(ObsFramePosition){frames->offset[i], frames->first_number + i - 1, 0});
+	for (int i = 0; layout->entry_kind[0] != 0 && i < frames->count; i++)
+		obs_entry_adopt(layout, frames->data[i], &batch->entries[i]);
 	return frames->count > 0;
 }
 

@@ -17,6 +17,7 @@ obs_counts_init(ObsCounts *counts, ObsCounts *from)
 {
 	pg_atomic_init_u64(&counts->read, from ? pg_atomic_read_u64(&from->read) : 0);
 	pg_atomic_init_u64(&counts->matched, from ? pg_atomic_read_u64(&from->matched) : 0);
+	pg_atomic_init_u64(&counts->images, from ? pg_atomic_read_u64(&from->images) : 0);
 	pg_atomic_init_u64(&counts->discarded, from ? pg_atomic_read_u64(&from->discarded) : 0);
 	pg_atomic_init_u64(&counts->rejected, from ? pg_atomic_read_u64(&from->rejected) : 0);
 	pg_atomic_init_u64(&counts->rejected_before,

@@ -26,7 +26,14 @@ typedef struct ObsCounts
 	pg_atomic_uint64 rejected;		  /* in all passes */
 	pg_atomic_uint64 rejected_before; /* in the passes before this one */
 	pg_atomic_uint64 matched;		  /* batches with a record that match or object lets in */
+	pg_atomic_uint64 images;		  /* ObsImagesSeen, ORed */
 } ObsCounts;
+
+typedef enum ObsImagesSeen
+{
+	OBS_IMAGE_WAS_NEEDED = 1,
+	OBS_IMAGE_WAS_FOUND = 2,
+} ObsImagesSeen;
 
 typedef struct ObsShare
 {

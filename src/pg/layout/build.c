@@ -108,7 +108,8 @@ number_image_field(const ObsLayout *layout, ObsField *field, int offset, Cursor 
 	field->field_number = field->options.field_number;
 	if (field->field_number == OBS_UNSET)
 	{
-		if (offset != cursor->offset && layout->geometry.nvi_length > 0)
+		if (offset != cursor->offset && layout->geometry.nvi_length > 0 &&
+			(layout->options.entry == NULL || layout->entry_kind[0] == 0xD9 /* code R */))
 			obs_field_refuse(field,
 							 "After a gap or an overlap, it is not known which null indicator is "
 							 "the field's.",

@@ -214,6 +214,15 @@ obs_field_can_be_bad(const ObsField *field)
 		   (field->type.class == OBS_TYPE_INTEGER && field->type.max < PG_INT64_MAX);
 }
 
+/* The places that a numeric shows if it is made from a whole number and the field's decimals. */
+static inline int
+obs_field_display_scale(const ObsField *field)
+{
+	if (field->type.class != OBS_TYPE_NUMERIC)
+		return 0;
+	return Max(field->type.precision > 0 ? field->type.scale : field->decimals, 0);
+}
+
 /* The bytes for each one that length_from counts. */
 static inline int
 obs_field_length_unit(const ObsField *field)

@@ -54,6 +54,17 @@ typedef struct ObsLayout
 	int image_length; /* 0 if there are no image columns */
 	int nname_filters;
 	ObsNameFilter name_filters[3];
+	int names_offset; /* of JOOBJ */
+
+	/* The option entry as the header has it, or all zero */
+	uint8 entry_kind[3];
+	int code_offset;
+
+	/* The span, in microseconds from 2000. An end that is not set is the least or greatest int64. */
+	bool has_span;
+	int64 valid_after;
+	int64 valid_through;
+	const ObsDatetimeFormat *job_date; /* in TYPE1 and 2, if job_date_format is set */
 } ObsLayout;
 
 static inline bool

@@ -55,9 +55,9 @@ OPTION("library", TABLE, const char *, library, parse_string)
 OPTION("member", TABLE, const char *, member, parse_string)
 OPTION("image_length", TABLE, int, image_length, parse_integer, OBS_UNSET, 1, MIB)
 OPTION("target", TABLE, const char *, target, parse_string)
-OPTION("valid_after", TABLE, const char *, valid_after, parse_string)
-OPTION("valid_through", TABLE, const char *, valid_through, parse_string)
-OPTION("entry", TABLE, const char *, entry, parse_string)
+OPTION("valid_after", TABLE, const char *, valid_after, parse_time)
+OPTION("valid_through", TABLE, const char *, valid_through, parse_time)
+OPTION("entry", TABLE, const char *, entry, parse_entry)
 
 /* How fields are stored: defaults on a server or table, which a column can overrule */
 OPTION("ccsid", ANYWHERE, int, ccsid, parse_ccsid, 37)

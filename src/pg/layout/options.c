@@ -21,6 +21,7 @@
 #include "core/frame/compression.h"
 #include "pg/layout/option_list.h"
 #include "pg/layout/options.h"
+#include "pg/layout/span.h"
 #include "pg/layout/syntax.h"
 #include "pg/value/charset.h"
 
@@ -175,6 +176,22 @@ static void
 parse_list(const Option *option, const char *value, void *member)
 {
 	(void) obs_list_parse(option->name, value);
+	parse_string(option, value, member);
+}
+
+static void
+parse_time(const Option *option, const char *value, void *member)
+{
+	(void) obs_parse_span_time(option->name, value);
+	parse_string(option, value, member);
+}
+
+static void
+parse_entry(const Option *option, const char *value, void *member)
+{
+	char kind[4];
+
+	obs_parse_entry_kind(value, kind);
 	parse_string(option, value, member);
 }
 

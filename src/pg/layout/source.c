@@ -91,10 +91,17 @@ obs_source_find(ObsField *field, const char *source)
 	return true;
 }
 
+const char *
+obs_job_date_format(const ObsOptions *options)
+{
+	static const char *const formats[] = {"*MDY", "*DMY", "*YMD", "*JUL"};
+
+	return formats[options->job_date_format];
+}
+
 static bool
 bind_header_field(ObsField *field)
 {
-	static const char *const job_formats[] = {"*MDY", "*DMY", "*YMD", "*JUL"};
 	ObsOptions *options = &field->options;
 	ObsHeaderField header;
 
@@ -110,7 +117,7 @@ bind_header_field(ObsField *field)
 	{
 		field->lacks_date_format = options->job_date_format == OBS_UNSET;
 		options->datetime_format =
-			field->lacks_date_format ? NULL : job_formats[options->job_date_format];
+			field->lacks_date_format ? NULL : obs_job_date_format(options);
 	}
 
 	/* The JOTSTP of TYPE1 and 2 is two fields side by side, which mean nothing as text. */

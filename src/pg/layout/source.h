@@ -19,4 +19,7 @@ extern bool obs_source_bind(ObsField *field);
 /* The CCSID of a journal's headers, which are EBCDIC whatever the images are. */
 extern int obs_header_ccsid(const ObsOptions *options);
 
+/* The option job_date_format, which must be set, as a datetime_format. */
+extern const char *obs_job_date_format(const ObsOptions *options);
+
 #endif

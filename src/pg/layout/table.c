@@ -13,6 +13,7 @@
 #include "pg/layout/table.h"
 #include "pg/layout/tree.h"
 #include "pg/value/charset.h"
+#include "pg/layout/span.h"
 
 #define CCSID_UTF8 1208
 
@@ -67,6 +68,43 @@ add_name_filter(ObsLayout *layout, const char *option, const char *value, const 
 }
 
 static void
+resolve_entry_and_span(ObsLayout *layout)
+{
+	const ObsOptions *options = &layout->options;
+	ObsHeaderField header;
+	char kind[4];
+
+	(void) obs_journal_header_find(options->outfilfmt, "joobj", &header);
+	layout->names_offset = header.offset;
+	(void) obs_journal_header_find(options->outfilfmt, "jocode", &header);
+	layout->code_offset = header.offset;
+	if (options->entry)
+		obs_parse_entry_kind(options->entry, kind);
+	for (size_t i = 0; options->entry && i < sizeof(layout->entry_kind); i++)
+		layout->entry_kind[i] = (uint8) find_byte(obs_charset_get(37, false, false), &kind[i], 1);
+
+	if (options->outfilfmt <= 2 && options->job_date_format != OBS_UNSET)
+	{
+		ObsDatetimeFormat *format = palloc(sizeof(ObsDatetimeFormat));
+
+		(void) obs_datetime_compile(obs_job_date_format(options), OBS_DATE, format);
+		format->first_year = options->first_year;
+		layout->job_date = format;
+	}
+	layout->has_span = options->valid_after || options->valid_through;
+	layout->valid_after =
+		options->valid_after ? obs_parse_span_time("valid_after", options->valid_after) : PG_INT64_MIN;
+	layout->valid_through = options->valid_through
+								? obs_parse_span_time("valid_through", options->valid_through)
+								: PG_INT64_MAX;
+	if (layout->valid_after >= layout->valid_through)
+		obs_layout_refuse(layout, "Its valid_through is not later than its valid_after.", NULL);
+	if (layout->has_span && options->outfilfmt <= 2 && layout->job_date == NULL)
+		obs_layout_refuse(layout, "The times of a *TYPE1 or *TYPE2 outfile need job_date_format.",
+						  "Set it, or drop valid_after and valid_through.");
+}
+
+static void
 begin_journal(ObsLayout *layout)
 {
 	const ObsOptions *options = &layout->options;
@@ -86,13 +124,14 @@ begin_journal(ObsLayout *layout)
 	add_name_filter(layout, "object", options->object, "joobj");
 	add_name_filter(layout, "library", options->library, "jolib");
 	add_name_filter(layout, "member", options->member, "jombr");
+	resolve_entry_and_span(layout);
 }
 
 static void
 refuse_journal_options(const ObsLayout *layout)
 {
 	static const char *const names[] = {"outfilfmt", "entdtalen", "nullindlen", "job_date_format",
-										"object",	 "library",	  "member",		"image_length"};
+										"object",	 "library",	  "member", "image_length", "target", "valid_after", "valid_through", "entry"};
 
 	for (size_t i = 0; i < lengthof(names); i++)
 		if (obs_option_given(&layout->options, names[i]))
@@ -146,10 +185,11 @@ finish_journal(ObsLayout *layout)
 	if (end == 0)
 		return;
 
-	if (options->object == NULL)
+	if (options->object == NULL && options->entry == NULL)
 		obs_layout_refuse(
 			layout, "A journal table with image columns needs the option object.",
-			"Name the journaled file, since the images of other files have other layouts.");
+			"Name the journaled file, since the images of other files have other layouts. For the "
+			"data of entries that are no rows, set the option entry.");
 	layout->image_length = options->image_length == OBS_UNSET ? end : options->image_length;
 	if (layout->image_length < end)
 		obs_layout_refuse(layout,

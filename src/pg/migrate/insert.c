@@ -6,33 +6,14 @@
  */
 #include "postgres.h"
 
-#include "access/sysattr.h"
 #include "executor/spi.h"
-#include "parser/parse_relation.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
 #include "utils/rls.h"
 
-#include "pg/compat/compat_copy.h"
 #include "pg/migrate/insert.h"
 #include "pg/migrate/step.h"
-
-static uint64
-copy_rows(ObsFeed *feed, Relation target)
-{
-	ParseState *pstate = make_parsestate(NULL);
-	ParseNamespaceItem *table =
-		addRangeTableEntryForRelation(pstate, target, RowExclusiveLock, NULL, false, false);
-	Bitmapset *columns = NULL;
-	ListCell *cell;
-
-	foreach(cell, feed->names)
-		columns = bms_add_member(columns, get_attnum(RelationGetRelid(target), strVal(lfirst(cell))) -
-											  FirstLowInvalidHeapAttributeNumber);
-	obs_compat_require_insert(pstate, table, columns);
-	return obs_feed_table(feed, pstate, target, NIL, NIL);
-}
 
 static SPIPlanPtr
 prepare_insert(const ObsFeed *feed, Relation target)
@@ -86,5 +67,5 @@ obs_insert_rows(ObsFeed *feed, Relation target)
 {
 	return check_enable_rls(RelationGetRelid(target), InvalidOid, false) == RLS_ENABLED
 			   ? insert_each_row(feed, target)
-			   : copy_rows(feed, target);
+			   : obs_feed_insert(feed, target);
 }

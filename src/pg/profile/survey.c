@@ -174,7 +174,7 @@ add_ints(ObsSurvey *survey, const ObsColumn *column, int first, int count, const
 	survey->int_ends[1] = greatest;
 	survey->has_ints = least <= greatest;
 	survey->total.ints += total;
-	survey->total.display_scale = Max(survey->total.display_scale, obs_column_display_scale(column));
+	survey->total.display_scale = Max(survey->total.display_scale, obs_field_display_scale(column->field));
 
 	for (int i = 0; i < count && survey->dates.ncandidates > 0; i++)
 		if (cells[i] == OBS_CELL_VALUE && !is_filling[i])

@@ -86,7 +86,7 @@ add_ints(ObsColumnTally *column, const ObsColumn *from, int first, int count, ui
 	{
 		column->total->ints += total;
 		column->total->display_scale =
-			Max(column->total->display_scale, obs_column_display_scale(from));
+			Max(column->total->display_scale, obs_field_display_scale(from->field));
 	}
 }
 

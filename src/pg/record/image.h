@@ -40,7 +40,28 @@ obs_record_omits(const ObsLayout *layout, const ObsRecord *record, const ObsFiel
 	return obs_record_marks(layout, record, field, OBS_INDICATOR_OMITTED);
 }
 
+/* A name that does not apply, or that the journal does not collect, is blanks or zero bytes. */
+static inline bool
+obs_name_is_set(const uint8 *name)
+{
+	return name[0] != 0x40 && name[0] != 0;
+}
+
 /* False if the options object, library or member leave the entry out. A blank name passes. */
+extern bool obs_record_has_names(const ObsLayout *layout, const uint8 *data);
+
+/* Under the option entry, the data of such an entry is its image. Call it once a header is read. */
+static inline void
+obs_entry_adopt(const ObsLayout *layout, const uint8 *data, ObsJournalEntry *entry)
+{
+	if (layout->entry_kind[0] == 0 || entry->code == 'R' ||
+		memcmp(data + layout->code_offset, layout->entry_kind, sizeof(layout->entry_kind)) != 0)
+		return;
+	entry->has_image = true;
+	entry->minimized = entry->indicators = 0;
+}
+
+/* False if those options, entry, valid_after or valid_through leave the entry out. */
 extern bool obs_record_names_object(const ObsLayout *layout, const uint8 *data);
 
 /* False for an entry that passes those only because it has no object, as a commit has none. */

@@ -11,6 +11,7 @@
 
 #include "miscadmin.h"
 
+#include "pg/record/image.h"
 #include "pg/record/locate.h"
 #include "pg/record/placement.h"
 
@@ -116,6 +117,7 @@ obs_record_prepare(const ObsLayout *layout, ObsRecord *record)
 	if (obs_layout_is_journal(layout) &&
 		!obs_journal_entry_read(&layout->geometry, record->data, record->length, &record->entry))
 		return false;
+	obs_entry_adopt(layout, record->data, &record->entry);
 	obs_record_place(layout, record);
 	return true;
 }

@@ -73,7 +73,12 @@ find_rule(const ObsJournalEntry *entry)
 
 	for (const Rule *rule = rules; rule < rules + lengthof(rules); rule++)
 	{
-		if (rule->code == entry->code && (rule->types == NULL || strstr(rule->types, entry->type)))
+		if (rule->code != entry->code)
+			continue;
+		for (const char *type = rule->types; type; type = type[2] ? type + 3 : NULL)
+			if (type[0] == entry->type[0] && type[1] == entry->type[1])
+				return rule;
+		if (rule->types == NULL)
 			return rule;
 	}
 	return &no_effect;

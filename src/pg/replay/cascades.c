@@ -50,16 +50,16 @@ changes_rows(const Trigger *trigger)
 	}
 }
 
-/* The OIDs of the tables that have a foreign key with such an action to the target. */
+/* The OIDs of the tables that have a foreign key with such an action to these. */
 static List *
-referencing_tables(const ObsTarget *target)
+referencing_tables(List *tables)
 {
 	List *found = NIL;
 	ListCell *cell;
 
-	foreach(cell, target->tables)
+	foreach(cell, tables)
 	{
-		Relation rel = table_open(lfirst_oid(cell), NoLock);
+		Relation rel = table_open(lfirst_oid(cell), AccessShareLock);
 
 		for (int i = 0; rel->trigdesc && i < rel->trigdesc->numtriggers; i++)
 		{
@@ -104,15 +104,55 @@ begin_watch(const ObsTarget *target, Oid referencing)
 	return watch;
 }
 
-List *
-obs_cascades_watch(const ObsTarget *target)
+static bool
+is_in_library(List *library, Oid table)
 {
-	List *referencing = referencing_tables(target);
+	ListCell *cell;
+
+	foreach(cell, library)
+		if (list_member_oid(((ObsTarget *) lfirst(cell))->tables, table))
+			return true;
+	return false;
+}
+
+static void
+refuse_way_back(const ObsTarget *target, Oid outsider, List *library)
+{
+	List *reached = list_make1_oid(outsider);
+
+	for (int i = 0; i < list_length(reached); i++)
+	{
+		Oid table = list_nth_oid(reached, i);
+
+		if (is_in_library(library, table))
+			ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+					errmsg("a change to \"%s\" could cascade through \"%s\" into \"%s\"",
+						   RelationGetRelationName(target->rel), get_rel_name(outsider),
+						   get_rel_name(table)),
+					errdetail("The journal has its own entries for those rows, which would then be "
+							  "changed twice."),
+					errhint("Give \"%s\" a journal table too, or drop the action of its foreign key.",
+							get_rel_name(outsider)));
+		reached = list_concat_unique_oid(
+			reached, referencing_tables(find_all_inheritors(table, AccessShareLock, NULL)));
+	}
+}
+
+List *
+obs_cascades_watch(const ObsTarget *target, List *library)
+{
+	List *referencing = referencing_tables(target->tables);
 	List *watched = NIL;
 	ListCell *cell;
 
 	foreach(cell, referencing)
+	{
+		if (is_in_library(library, lfirst_oid(cell)))
+			continue;
+		if (library != NIL)
+			refuse_way_back(target, lfirst_oid(cell), library);
 		watched = lappend(watched, begin_watch(target, lfirst_oid(cell)));
+	}
 	return watched;
 }
 

@@ -7,8 +7,12 @@
 
 #include "pg/replay/target.h"
 
-/* Call it before the first write. The list, in the current memory context, is for the report. */
-extern List *obs_cascades_watch(const ObsTarget *target);
+/*
+ * Call it before the first write. The list, in the current memory context, is for the report.
+ * "library" has the ObsTargets whose keys to this one are postponed. It is an error if an action could
+ * reach one of them all the same, through a table that is not among them.
+ */
+extern List *obs_cascades_watch(const ObsTarget *target, List *library);
 
 /*
  * Warns of each table that an action has changed since then. "own_changes" is the number of rows

@@ -1,59 +1,81 @@
 /*
  * change.h
- *		One change, and the state that timeline.c and cycles.c keep while they put changes in order.
+ *		One change, and the state that the parts of the timeline have in common.
  */
 #ifndef OBS_REPLAY_CHANGE_H
 #define OBS_REPLAY_CHANGE_H
 
-#include "pg/replay/action.h"
+#include "pg/replay/kept.h"
 #include "pg/replay/sorter.h"
 #include "pg/replay/window.h"
 
+/* All that it points to is valid until the next change is taken. */
 typedef struct ObsChange
 {
+	ObsJournalTable *table;
+
 	/* obs_timeline_next gives only STOP, a clear, INSERT, DELETE, UPDATE or RESTORE. */
 	ObsAction action;
 
 	/* Why it cannot be applied. An uncommitted clear can have a reason, and still be listed. */
 	ObsStop stop;
 
-	ObsKeptEntry entry;
-	ObsKeptEntry before; /* its id.number is 0 unless the entry has a UB or BR */
-	uint64 cycle;		 /* 0 outside a transaction */
-	uint64 commit_sequence;
+	const ObsEntryId *id;
+	const ObsRecord *record;
+	ObsEntryId before_id;
+	const ObsRecord *before; /* NULL unless the entry has a UB or BR */
+	uint64 cycle;			 /* 0 outside a transaction */
 	uint64 rrn;
-	uint8 names[OBS_NAMES_LENGTH];
-	bool rolled_back;	/* only ever true with committed_only off */
-	bool before_window; /* it took effect before the window began */
+	const uint8 *names;
+
+	const ObsEntryId *commit; /* NULL unless it is in a transaction that has been committed */
+	bool rolled_back;		  /* only ever true with committed_only off */
+	bool before_window;		  /* it took effect before the window began */
+	bool accepted;			  /* if it cannot be applied, it is to be passed over */
 } ObsChange;
 
-static inline bool
-obs_change_is_paired(const ObsChange *change)
+/* An item of the argument "accept" */
+typedef struct ObsAcceptance
 {
-	return change->before.id.number != 0;
-}
+	ObsPosition position;
+	bool skips_clear;
+} ObsAcceptance;
 
 typedef struct ObsTimeline
 {
 	/* Set by the caller */
+	ObsExport *export;
+	List *tables; /* ObsJournalTables */
 	ObsWindow window;
 	bool committed_only;
-	bool by_key;	 /* a reorganization does not matter */
-	bool only_lists; /* nothing is applied, so no position moves */
+	bool only_lists;	/* nothing is applied, so no position moves and no change is repeated */
+	bool gives_earlier; /* changes before the window are given too */
+	List *accepted;		/* ObsAcceptances */
 
-	/* Set by obs_timeline_build */
-	int64 held;				 /* changes that had not taken effect when the window ended */
-	int64 restart_at;		 /* the earliest record that the next export needs; 0 if before all */
-	uint64 restart_sequence; /* of that entry */
-	uint64 unseen_cycle;	 /* one that ended in the window but began before the export, or 0 */
-	int64 first_file_clear;	 /* the record of the first OBS_ACTION_CLEAR_FILE, or 0 */
-	ObsChange first_row;	 /* the first entry for a row, even before the window; else all zero */
-	ObsSorter *changes;
+	/* Complete once the last change has been taken */
+	int64 held; /* changes that had not taken effect when the window ended */
 
-	/* Kept by obs_timeline_next */
-	bool after_file_clear;
-	int64 warnings; /* entries with OBS_ACTION_WARN */
-	ObsEntryId first_warning;
+	/* The earliest entry that the next export needs. Its ordinal is 0 if it is before this one. */
+	ObsEntryId restart;
+	uint64 unseen_cycle; /* one that ended in the window but began before the export, or 0 */
+	struct ObsRouter *router;
+
+	/* The entries that matter, and what has been worked out about some of them, by their positions */
+	ObsSpool *spool;
+	ObsSorter *fates;
+	ObsSorter *pairs;
+	int64 first_unpaired; /* where the pairs begin; the greatest int64 if none is needed */
+	struct ObsTimelineCursor *cursor;
 } ObsTimeline;
+
+/* Moves the start of the next export back to this entry, unless it is already earlier. */
+static inline void
+obs_timeline_restart_from(ObsTimeline *timeline, const ObsEntryId *id)
+{
+	if (id->ordinal < timeline->restart.ordinal ||
+		(id->ordinal == timeline->restart.ordinal &&
+		 id->position.sequence < timeline->restart.position.sequence))
+		timeline->restart = *id;
+}
 
 #endif

@@ -17,9 +17,10 @@
 #include "utils/timestamp.h"
 #include "utils/typcache.h"
 
-#include "pg/layout/build.h"
-#include "pg/record/image.h"
-#include "pg/record/values.h"
+#include "pg/compat/result.h"
+#include "pg/record/judge.h"
+#include "pg/record/problem.h"
+#include "pg/replay/heading.h"
 #include "pg/replay/images.h"
 #include "pg/replay/timeline.h"
 
@@ -43,25 +44,22 @@ typedef enum Column
 	NCOLUMNS,
 } Column;
 
-static const char *const sources[NCOLUMNS] = {[USER_NAME] = "jouser",
-											  [JOB] = "jojob",
-											  [PROGRAM] = "jopgm",
-											  [LIBRARY] = "jolib",
-											  [MEMBER] = "jombr"};
+StaticAssertDecl(MEMBER - USER_NAME == OBS_HEADING_MEMBER, "the names come as a heading has them");
 
 typedef struct Listing
 {
-	ObsExport *export;
+	ObsTimeline timeline;
+	const ObsLayout *layout;
 	TupleDesc row_type;
-	const ObsField *headers[NCOLUMNS];
-	const ObsField *profile; /* NULL in TYPE1 */
+	const ObsHeading *heading;
+	ObsSingleDecoder *decoders; /* for each field */
 	Datum values[NCOLUMNS];
 	bool isnull[NCOLUMNS];
 } Listing;
 
 typedef struct Image
 {
-	ObsRecord record;
+	const ObsRecord *record;
 	Datum *values;
 	bool *isnull;
 } Image;
@@ -80,72 +78,42 @@ set_number(Listing *listing, Column column, uint64 number)
 		set(listing, column, obs_number_datum(number));
 }
 
-static const char *
-operation(const ObsChange *change)
-{
-	switch (change->action)
-	{
-		case OBS_ACTION_INSERT:
-			return "insert";
-		case OBS_ACTION_UPDATE:
-			return "update";
-		case OBS_ACTION_RESTORE:
-			return obs_change_is_paired(change) ? "update" : "insert";
-		case OBS_ACTION_DELETE:
-			return "delete";
-		case OBS_ACTION_CLEAR_MEMBER:
-		case OBS_ACTION_CLEAR_FILE:
-			return "truncate";
-		default:
-			return "other";
-	}
-}
-
 static void
-set_header(Listing *listing, const ObsChange *change, const ObsRecord *record)
+set_header(Listing *listing, const ObsChange *change)
 {
-	ObsExport *export = listing->export;
-
-	set(listing, OPERATION, CStringGetTextDatum(operation(change)));
-	set(listing, ENTRY_TYPE, CStringGetTextDatum(change->entry.id.type));
-	set_number(listing, SEQUENCE_NUMBER, change->entry.id.sequence);
-	set_number(listing, COMMIT_SEQUENCE, change->commit_sequence);
-	set(listing, CHANGED_AT, TimestampGetDatum(obs_export_time(export, record)));
+	set(listing, OPERATION, CStringGetTextDatum(obs_change_operation(change)));
+	set(listing, ENTRY_TYPE, CStringGetTextDatum(change->id->type));
+	set_number(listing, SEQUENCE_NUMBER, change->id->position.sequence);
+	if (change->commit)
+		set_number(listing, COMMIT_SEQUENCE, change->commit->position.sequence);
+	set(listing, CHANGED_AT, TimestampGetDatum(obs_export_time(listing->timeline.export, change->record)));
 	if (change->rrn <= PG_INT64_MAX)
 		set(listing, RRN, Int64GetDatum((int64) change->rrn));
-
-	for (int i = 0; i < NCOLUMNS; i++)
-	{
-		if (listing->headers[i])
-			listing->values[i] =
-				obs_export_field(export, record, listing->headers[i], &listing->isnull[i]);
-	}
-	if (listing->profile)
-	{
-		bool isnull;
-		Datum profile = obs_export_field(export, record, listing->profile, &isnull);
-
-		if (!isnull && VARSIZE_ANY_EXHDR(DatumGetPointer(profile)) > 0)
-			set(listing, USER_NAME, profile);
-	}
+	for (int name = 0; name < OBS_HEADING_NAMES; name++)
+		listing->values[USER_NAME + name] =
+			obs_heading_name(listing->heading, name, change->record, &listing->isnull[USER_NAME + name]);
 }
 
 /* NULL if the entry has no image. */
 static Image *
 read_image(const Listing *listing, const ObsRecord *record)
 {
-	const ObsLayout *layout = listing->export->layout;
+	const ObsLayout *layout = listing->layout;
+	ObsProblem problem;
 
 	if (!record->entry.has_image)
 		return NULL;
+	if (!obs_record_check(layout, record, true, &problem))
+		obs_problem_report(ERROR, layout, record, &problem);
 
-	Image *image = palloc(sizeof(Image));
+	Image *image = palloc(sizeof(Image) + layout->ncolumns * (sizeof(Datum) + sizeof(bool)));
 
-	image->record = *record;
-	image->values = palloc0(layout->ncolumns * sizeof(Datum));
-	image->isnull = palloc(layout->ncolumns * sizeof(bool));
-	memset(image->isnull, true, layout->ncolumns * sizeof(bool));
-	obs_record_decode(layout, record, image->values, image->isnull);
+	image->record = record;
+	image->values = (Datum *) (image + 1);
+	image->isnull = memset(image->values + layout->ncolumns, true, layout->ncolumns);
+	for (int i = 0; i < layout->nfields; i++)
+		image->values[layout->fields[i].column] = obs_single_decode(
+			&listing->decoders[i], layout, record, &image->isnull[layout->fields[i].column]);
 	return image;
 }
 
@@ -164,7 +132,7 @@ set_image(Listing *listing, Column column, const Image *image)
 static void
 compare_images(Listing *listing, const Image *before, Image *after)
 {
-	const ObsLayout *layout = listing->export->layout;
+	const ObsLayout *layout = listing->layout;
 	Datum *names = palloc(layout->nfields * sizeof(Datum));
 	int count = 0;
 
@@ -177,15 +145,15 @@ compare_images(Listing *listing, const Image *before, Image *after)
 		if (field->origin != OBS_FROM_IMAGE)
 			continue;
 
-		bool has_old = before && !obs_record_omits(layout, &before->record, field);
+		bool has_old = before && !obs_record_omits(layout, before->record, field);
 
-		if (!obs_record_omits(layout, &after->record, field))
+		if (!obs_record_omits(layout, after->record, field))
 		{
-			if (!has_old || obs_images_differ(layout, field, &before->record, &after->record))
+			if (!has_old || obs_images_differ(layout, field, before->record, after->record))
 				names[count++] = CStringGetTextDatum(field->name);
 		}
-		else if (obs_images_hide_value(layout, field, before ? &before->record : NULL,
-									   &after->record))
+		else if (obs_images_hide_value(layout, field, before ? before->record : NULL,
+									   after->record))
 			names[count++] = CStringGetTextDatum(field->name);
 		else if (has_old)
 		{
@@ -201,24 +169,19 @@ compare_images(Listing *listing, const Image *before, Image *after)
 static void
 describe(Listing *listing, const ObsChange *change)
 {
-	ObsRecord record;
 	Image *before = NULL;
 	Image *after = NULL;
 
 	memset(listing->isnull, true, sizeof(listing->isnull));
-	obs_export_fetch(listing->export, &change->entry, &record);
-	set_header(listing, change, &record);
+	set_header(listing, change);
 
 	if (change->action == OBS_ACTION_DELETE)
-		before = read_image(listing, &record);
+		before = read_image(listing, change->record);
 	else if (obs_action_is_row(change->action))
-		after = read_image(listing, &record);
-	if (obs_change_is_paired(change))
-	{
-		obs_export_fetch(listing->export, &change->before, &record);
-		before = read_image(listing, &record);
-	}
-	if (after && (before || (change->action == OBS_ACTION_UPDATE && after->record.entry.minimized)))
+		after = read_image(listing, change->record);
+	if (change->before)
+		before = read_image(listing, change->before);
+	if (after && (before || (change->action == OBS_ACTION_UPDATE && after->record->entry.minimized)))
 		compare_images(listing, before, after);
 	set_image(listing, BEFORE, before);
 	set_image(listing, AFTER, after);
@@ -234,36 +197,18 @@ open_listing(Listing *listing, Oid row_type)
 				errmsg("type %s is not the row type of a table", format_type_be(row_type)),
 				errhint("Write obs_journal_changes(NULL::table_name)."));
 
-	listing->export = obs_export_open(relid);
+	ObsJournalTable *table = obs_journal_table_open_alone(relid, &listing->timeline.export);
+	const ObsLayout *layout = listing->layout = table->layout;
+
+	listing->timeline.tables = list_make1(table);
 	listing->row_type = lookup_rowtype_tupdesc_copy(row_type, -1);
-	listing->profile = obs_layout_source_field(listing->export->layout, "jouspf", TEXTOID);
-	for (int i = 0; i < NCOLUMNS; i++)
+	listing->heading = obs_heading_create(table);
+	listing->decoders = palloc(layout->nfields * sizeof(ObsSingleDecoder));
+	for (int i = 0; i < layout->nfields; i++)
 	{
-		if (sources[i])
-			listing->headers[i] =
-				obs_layout_source_field(listing->export->layout, sources[i], TEXTOID);
+		obs_journal_table_need(table, &layout->fields[i]);
+		listing->decoders[i] = obs_single_decoder(&layout->fields[i]);
 	}
-}
-
-/* The store has only its share of work_mem, since it fills while the changes are being sorted. */
-static ReturnSetInfo *
-begin_result(FunctionCallInfo fcinfo)
-{
-	ReturnSetInfo *result = (ReturnSetInfo *) fcinfo->resultinfo;
-
-	if (result == NULL || !IsA(result, ReturnSetInfo) || !(result->allowedModes & SFRM_Materialize))
-		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-				errmsg("obs_journal_changes was called where a set cannot be returned"));
-
-	MemoryContext caller = MemoryContextSwitchTo(result->econtext->ecxt_per_query_memory);
-
-	get_call_result_type(fcinfo, NULL, &result->setDesc);
-	Assert(result->setDesc->natts == NCOLUMNS);
-	result->returnMode = SFRM_Materialize;
-	result->setResult = tuplestore_begin_heap(result->allowedModes & SFRM_Materialize_Random, false,
-											  obs_sorter_memory());
-	MemoryContextSwitchTo(caller);
-	return result;
 }
 
 PG_FUNCTION_INFO_V1(obs_journal_changes);
@@ -271,28 +216,24 @@ PG_FUNCTION_INFO_V1(obs_journal_changes);
 Datum
 obs_journal_changes(PG_FUNCTION_ARGS)
 {
-	Listing listing = {0};
-	ObsTimeline timeline = {.committed_only = PG_ARGISNULL(1) || PG_GETARG_BOOL(1),
-							.only_lists = true};
+	Listing listing = {{.committed_only = PG_ARGISNULL(1) || PG_GETARG_BOOL(1), .only_lists = true}};
 	ObsChange change;
 
 	open_listing(&listing, get_fn_expr_argtype(fcinfo->flinfo, 0));
-	obs_timeline_build(&timeline, listing.export);
+	obs_timeline_build(&listing.timeline);
 
-	ReturnSetInfo *result = begin_result(fcinfo);
+	ReturnSetInfo *result = obs_result_begin(fcinfo);
 	MemoryContext scratch =
 		AllocSetContextCreate(CurrentMemoryContext, "journal change", ALLOCSET_DEFAULT_SIZES);
 
-	while (obs_timeline_next(&timeline, &change))
-	{
-		MemoryContext caller = MemoryContextSwitchTo(scratch);
+	MemoryContext caller = MemoryContextSwitchTo(scratch);
 
+	for (; obs_timeline_next(&listing.timeline, &change); MemoryContextReset(scratch))
+	{
 		describe(&listing, &change);
 		tuplestore_putvalues(result->setResult, result->setDesc, listing.values, listing.isnull);
-		MemoryContextSwitchTo(caller);
-		MemoryContextReset(scratch);
 	}
+	MemoryContextSwitchTo(caller);
 	MemoryContextDelete(scratch);
-	obs_export_close(listing.export);
 	return (Datum) 0;
 }

@@ -1,10 +1,11 @@
 /*
  * cycles.c
- *		Gives each change the fate of its transaction: committed, rolled back or still open.
+ *		Works out the fate of each transaction's changes: committed, rolled back or still open.
  *
- * Entries are sorted by commit cycle, and a cycle's entries are read newest first, so that its end
- * is known before its changes come. The id of a cycle is the sequence number of its start, and can
- * be used again after a sequence reset: a start or an end divides one use from the next.
+ * Consecutive changes of one cycle are a run, and share a fate. Runs and the entries of code C are
+ * sorted by cycle, and a cycle's are read newest first, so that its end is known before its changes
+ * come. The id of a cycle is the sequence number of its start, and can be used again after a sequence
+ * reset: a start or an end divides one use from the next.
  *
  * A change takes effect at its commit, which decides whether it is in the window, but keeps its own
  * place in the order of changes. The start of the oldest open cycle is where the next export must
@@ -16,153 +17,144 @@
  */
 #include "postgres.h"
 
-#include "catalog/pg_type.h"
+#include "utils/timestamp.h"
 
 #include "pg/replay/cycles.h"
 
+/* Only an entry of code C has its id in the sorter. */
+typedef struct Event
+{
+	ObsAction action; /* OBS_ACTION_NONE for a bound */
+	ObsJournalTable *table;
+	int64 at; /* the position in the spool, or the bound */
+	ObsEntryId id;
+} Event;
+
+struct ObsCycles
+{
+	ObsSorter *sorter;
+	int64 count;
+	uint64 run_cycle;	/* of the run that is under way, or 0 */
+	uint64 bound_cycle; /* the last bound, which need not be noted again */
+	Timestamp bound;
+};
+
 typedef struct Cycle
 {
-	uint64 id;	   /* 0 between cycles */
-	ObsChange end; /* its action is OBS_ACTION_NONE if the cycle is open */
+	uint64 id; /* 0 between cycles */
+	Event end;  /* its action is OBS_ACTION_NONE if the cycle is open */
 
 	/* Of the entries read so far, which are those later in the cycle */
-	bool has_changes;
+	ObsJournalTable *changed;  /* a table that it has changed, in its window if there is one */
+	ObsJournalTable *straddled; /* one whose bound lies between a change and the end */
 	bool has_savepoint_rollback;
 } Cycle;
 
-ObsSorter *
+ObsCycles *
 obs_cycles_begin(void)
 {
-	return obs_sorter_begin(2, (Oid[]){INT8OID, INT8OID}, NULL);
+	ObsCycles *cycles = palloc0(sizeof(ObsCycles));
+
+	cycles->sorter = obs_sorter_begin();
+	return cycles;
+}
+
+static void
+add_item(ObsCycles *cycles, const ObsKeptEntry *entry, ObsAction action, int64 at)
+{
+	Size size = entry->id.code == 'C' ? sizeof(Event) : offsetof(Event, id);
+
+	memcpy(obs_sorter_add(cycles->sorter, entry->cycle, -++cycles->count, size),
+		   &(Event){action, entry->table, at, entry->id}, size);
 }
 
 void
-obs_cycles_add(ObsSorter *cycles, const ObsChange *change)
+obs_cycles_add(ObsCycles *cycles, const ObsKeptEntry *entry, int64 at)
 {
-	Datum keys[] = {Int64GetDatum((int64) change->cycle), Int64GetDatum(-change->entry.id.number)};
+	bool is_alone = !obs_action_is_change(entry->action) || entry->action == OBS_ACTION_CLEAR_FILE;
 
-	obs_sorter_put(cycles, keys, change, sizeof(ObsChange));
+	Assert(entry->cycle != 0);
+	if (is_alone || entry->cycle != cycles->run_cycle)
+		add_item(cycles, entry, entry->action, at);
+	cycles->run_cycle = is_alone ? 0 : entry->cycle;
+	if (is_alone)
+		cycles->bound_cycle = 0;
 }
 
-/* True of a change to rows that comes after a TRUNCATE or fast DELETE in the export. */
+void
+obs_cycles_add_bound(ObsCycles *cycles, const ObsKeptEntry *entry, Timestamp bound)
+{
+	if (entry->cycle != cycles->bound_cycle || bound != cycles->bound)
+		add_item(cycles, entry, OBS_ACTION_NONE, bound);
+	cycles->bound_cycle = entry->cycle;
+	cycles->bound = bound;
+}
+
+static void
+add_fate(ObsTimeline *timeline, const Cycle *cycle, int64 at, ObsStop stop, ObsJournalTable *table)
+{
+	*(ObsFate *) obs_sorter_add(timeline->fates, at, 0, sizeof(ObsFate)) =
+		(ObsFate){cycle->end.action, stop, table, cycle->end.id};
+}
+
 static bool
-follows_file_clear(const ObsTimeline *timeline, const ObsChange *change)
+ends_in_window(const ObsTimeline *timeline, const Cycle *cycle, const ObsJournalTable *table)
 {
-	return timeline->first_file_clear != 0 &&
-		   change->entry.id.number > timeline->first_file_clear &&
-		   (obs_action_is_row(change->action) || obs_action_is_clear(change->action));
-}
-
-/*
- * Passes a change to the last sort if record "at", where it takes effect, is in the window.
- *
- * The job that has cleared a file can write to it outside the transaction before it commits. An
- * earlier replay may have applied such a change while the clear was held back, and the clear would
- * now wipe it out. So it is passed on too, for obs_timeline_next to repeat after the clear.
- */
-static void
-take_effect(ObsTimeline *timeline, const ObsChange *change, int64 at)
-{
-	Datum key = Int64GetDatum(change->entry.id.number);
-	ObsChange placed = *change;
-
-	placed.before_window = obs_window_skips(&timeline->window, at);
-	if (!placed.before_window || follows_file_clear(timeline, change))
-		obs_sorter_put(timeline->changes, &key, &placed, sizeof(ObsChange));
-}
-
-/* Moves the start of the next export back to this record, unless it is already earlier. */
-static void
-restart_from(ObsTimeline *timeline, int64 number, uint64 sequence)
-{
-	if (number < timeline->restart_at ||
-		(number == timeline->restart_at && sequence < timeline->restart_sequence))
-	{
-		timeline->restart_at = number;
-		timeline->restart_sequence = sequence;
-	}
-}
-
-void
-obs_cycles_settle_alone(const ObsChange *change, ObsTimeline *timeline)
-{
-	/* The export may have ended between the two images of an update. */
-	if (obs_action_is_before(change->action))
-	{
-		timeline->held++;
-		restart_from(timeline, change->entry.id.number, change->entry.id.sequence);
-	}
-	else
-		take_effect(timeline, change, change->entry.id.number);
+	return cycle->end.action != OBS_ACTION_NONE &&
+		   !obs_window_skips(&timeline->window, table, cycle->end.id.ordinal);
 }
 
 /*
  * A TRUNCATE or fast DELETE cannot be undone from the journal, so it is applied only if it is known
  * to have lasted, even with committed_only off.
  */
-static void
-judge_file_clear(const Cycle *cycle, ObsChange *clear)
+static ObsStop
+judge_file_clear(const Cycle *cycle)
 {
 	if (cycle->end.action == OBS_ACTION_NONE)
-		clear->stop = OBS_STOP_CLEAR_OPEN;
-	else if (cycle->end.action == OBS_ACTION_ROLLBACK)
-	{
-		/* The clear can be passed over, unless later changes expect to find the file empty. */
-		if (cycle->has_changes)
-			clear->stop = OBS_STOP_CLEAR_ROLLED_BACK;
-	}
-	else if (cycle->has_savepoint_rollback)
-	{
-		clear->action = OBS_ACTION_STOP;
-		clear->stop = OBS_STOP_CLEAR_IN_DOUBT;
-	}
+		return OBS_STOP_CLEAR_OPEN;
+
+	/* The clear can be passed over, unless later changes expect to find the file empty. */
+	if (cycle->end.action == OBS_ACTION_ROLLBACK)
+		return cycle->changed ? OBS_STOP_CLEAR_ROLLED_BACK : OBS_STOP_NONE;
+	return cycle->has_savepoint_rollback ? OBS_STOP_CLEAR_IN_DOUBT : OBS_STOP_NONE;
 }
 
-static void
-settle_change(ObsTimeline *timeline, const Cycle *cycle, ObsChange *change)
+/* A table whose window the end of the cycle lies in, and that has no snapshot taken after it. */
+static const ObsJournalTable *
+find_concerned(const ObsTimeline *timeline, const Cycle *cycle)
 {
-	bool committed = cycle->end.action == OBS_ACTION_COMMIT;
-	bool open = cycle->end.action == OBS_ACTION_NONE;
+	Timestamp end = obs_position_time(timeline->export, &cycle->end.id.position);
+	ListCell *cell;
 
-	if (committed)
-		change->commit_sequence = cycle->end.entry.id.sequence;
-	change->rolled_back = !committed && !open;
-	if (change->action == OBS_ACTION_CLEAR_FILE)
-		judge_file_clear(cycle, change);
-	if (!open && obs_action_is_before(change->action))
+	foreach(cell, timeline->tables)
 	{
-		change->action = OBS_ACTION_STOP;
-		change->stop = OBS_STOP_NO_AFTER_IMAGE;
-	}
+		const ObsJournalTable *table = lfirst(cell);
 
-	if (!timeline->committed_only)
-		obs_cycles_settle_alone(change, timeline);
-	else if (committed)
-		take_effect(timeline, change, cycle->end.entry.id.number);
-	else if (open)
-		timeline->held++;
+		if (ends_in_window(timeline, cycle, table) &&
+			(!table->layout->has_span || end > table->layout->valid_after))
+			return table;
+	}
+	return NULL;
 }
 
-/* A cycle has ended in the window, and the export lacks its start and perhaps changes. */
+/*
+ * The export lacks the start of a cycle that has ended, and perhaps some of its changes. One with no
+ * change in the export may well be another file's, and only gets a warning. But an export that
+ * continues from a position should have begun at restart_sequence, which is no later than the start
+ * of any cycle that was open then.
+ */
 static void
-report_incomplete(ObsTimeline *timeline, Cycle *cycle)
+judge_incomplete(ObsTimeline *timeline, const Cycle *cycle)
 {
-	bool committed = cycle->end.action == OBS_ACTION_COMMIT;
-	bool continues = timeline->window.position != NULL && !timeline->window.backward;
+	const ObsJournalTable *continuing = timeline->window.backward ? NULL : timeline->window.earliest;
+	const ObsJournalTable *table =
+		cycle->changed && ends_in_window(timeline, cycle, cycle->changed) ? cycle->changed : continuing;
 
-	/*
-	 * A cycle with no change in the export may well be another file's, and only gets a warning. But
-	 * an export that continues from a position should have begun at restart_sequence, which is no
-	 * later than the start of any cycle that was open then.
-	 */
-	if (committed && (cycle->has_changes || continues))
-	{
-		cycle->end.action = OBS_ACTION_STOP;
-		cycle->end.stop = OBS_STOP_NO_CYCLE_START;
-		cycle->end.commit_sequence = cycle->end.entry.id.sequence;
-		take_effect(timeline, &cycle->end, cycle->end.entry.id.number);
-	}
-	else if (timeline->unseen_cycle == 0 && !continues)
+	if (table && ends_in_window(timeline, cycle, table) && cycle->end.action == OBS_ACTION_COMMIT)
+		add_fate(timeline, cycle, cycle->end.at, OBS_STOP_NO_CYCLE_START,
+				 unconstify(ObsJournalTable *, table));
+	else if (timeline->unseen_cycle == 0 && continuing == NULL && find_concerned(timeline, cycle))
 		timeline->unseen_cycle = cycle->id;
 }
 
@@ -175,44 +167,59 @@ finish_cycle(ObsTimeline *timeline, Cycle *cycle, const ObsEntryId *start)
 
 	/* A cycle's id is the sequence number of its start. */
 	if (cycle->end.action == OBS_ACTION_NONE)
-		restart_from(timeline, start ? start->number : 0, start ? start->sequence : cycle->id);
-	else if (start == NULL && timeline->committed_only &&
-			 !obs_window_skips(&timeline->window, cycle->end.entry.id.number))
-		report_incomplete(timeline, cycle);
+		obs_timeline_restart_from(timeline, start ? start : &(ObsEntryId){.position = {cycle->id}});
+	else if (cycle->straddled)
+		add_fate(timeline, cycle, cycle->end.at, OBS_STOP_ACROSS_BOUND, cycle->straddled);
+	else if (start == NULL && timeline->committed_only)
+		judge_incomplete(timeline, cycle);
 	*cycle = (Cycle){0};
 }
 
+static void
+take_item(ObsTimeline *timeline, Cycle *cycle, const Event *item)
+{
+	if (item->action == OBS_ACTION_START)
+		finish_cycle(timeline, cycle, &item->id);
+	else if (item->action == OBS_ACTION_ROLLBACK_TO_SAVEPOINT)
+		cycle->has_savepoint_rollback = true;
+	else if (item->action == OBS_ACTION_NONE)
+	{
+		if (ends_in_window(timeline, cycle, item->table) &&
+			obs_position_time(timeline->export, &cycle->end.id.position) > item->at)
+			cycle->straddled = item->table;
+	}
+	else
+	{
+		add_fate(timeline, cycle, item->at,
+				 item->action == OBS_ACTION_CLEAR_FILE ? judge_file_clear(cycle) : OBS_STOP_NONE, NULL);
+		if (cycle->changed == NULL || ends_in_window(timeline, cycle, item->table))
+			cycle->changed = item->table;
+	}
+}
+
 void
-obs_cycles_settle(ObsSorter *cycles, ObsTimeline *timeline)
+obs_cycles_settle(ObsCycles *cycles, ObsTimeline *timeline)
 {
 	Cycle cycle = {0};
-	ObsChange change;
+	const Event *item;
 
-	while (obs_sorter_read(cycles, &change, sizeof(change)))
+	while ((item = obs_sorter_next(cycles->sorter, NULL)) != NULL)
 	{
-		bool ends = change.action == OBS_ACTION_COMMIT || change.action == OBS_ACTION_ROLLBACK;
+		uint64 id = obs_sorter_key(item).major;
+		bool ends = item->action == OBS_ACTION_COMMIT || item->action == OBS_ACTION_ROLLBACK;
 
-		Assert(change.cycle != 0);
-		if (change.action == OBS_ACTION_ROLLBACK_TO_SAVEPOINT)
-		{
-			/* It matters only in a committed cycle, whose end has been read already. */
-			cycle.has_savepoint_rollback |= change.cycle == cycle.id;
+		/* It matters only in a committed cycle, whose end has been read already. */
+		if (item->action == OBS_ACTION_ROLLBACK_TO_SAVEPOINT && id != cycle.id)
 			continue;
-		}
-		if (ends || change.cycle != cycle.id)
+		if (ends || id != cycle.id)
 			finish_cycle(timeline, &cycle, NULL);
-		cycle.id = change.cycle;
-
+		cycle.id = id;
 		if (ends)
-			cycle.end = change;
-		else if (change.action == OBS_ACTION_START)
-			finish_cycle(timeline, &cycle, &change.entry.id);
+			cycle.end = *item;
 		else
-		{
-			settle_change(timeline, &cycle, &change);
-			cycle.has_changes = true;
-		}
+			take_item(timeline, &cycle, item);
 	}
 	finish_cycle(timeline, &cycle, NULL);
-	obs_sorter_end(cycles);
+	obs_sorter_end(cycles->sorter);
+	pfree(cycles);
 }

@@ -10,9 +10,7 @@
 #include "postgres.h"
 
 #include "catalog/pg_type.h"
-#include "lib/stringinfo.h"
 #include "utils/builtins.h"
-#include "utils/datum.h"
 
 #include "core/codec/decimal.h"
 #include "pg/record/image.h"
@@ -37,7 +35,7 @@ new_row(const ObsTarget *target, const ObsChange *change)
 	if (!target->by_rrn)
 		return row;
 	if (change->rrn == 0 || change->rrn == OBS_NO_NUMBER)
-		obs_replay_stop(&change->entry.id, OBS_STOP_NO_RRN, NULL);
+		obs_replay_stop(change->id, OBS_STOP_NO_RRN, NULL);
 
 	ObsRowValue *cell = &row[target->keys[0]];
 
@@ -45,7 +43,7 @@ new_row(const ObsTarget *target, const ObsChange *change)
 	obs_decimal_from_magnitude(&rrn, change->rrn, false);
 	if (obs_type_from_decimal(&target->rrn_type, &rrn, &cell->value) != OBS_OK ||
 		obs_type_check(&target->rrn_type, cell->value, false) != OBS_OK)
-		stop_at_column(&change->entry.id, OBS_STOP_DOES_NOT_FIT, &target->columns[target->keys[0]]);
+		stop_at_column(change->id, OBS_STOP_DOES_NOT_FIT, &target->columns[target->keys[0]]);
 	return row;
 }
 
@@ -55,16 +53,18 @@ new_row(const ObsTarget *target, const ObsChange *change)
  * others are then other replays' to clear.
  */
 static void
-read_member(const ObsTarget *target, ObsExport *export, const ObsChange *change, ObsRowValue *row)
+read_member(const ObsTarget *target, const ObsChange *change, ObsRowValue *row)
 {
+	const ObsLayout *layout = target->journal;
+	const ObsRecord *record = change->record;
 	bool is_clear = obs_action_is_clear(change->action);
 	bool every_member =
-		change->action == OBS_ACTION_CLEAR_FILE && export->layout->options.member == NULL;
-	ObsRecord record;
+		change->action == OBS_ACTION_CLEAR_FILE && layout->options.member == NULL;
 
-	obs_export_fetch(export, &change->entry, &record);
-	if (is_clear)
-		obs_export_fill_names(export, &record);
+	/* The options give any name that the entry leaves blank, as one of code D does its member. */
+	for (int i = 0; is_clear && i < layout->nname_filters; i++)
+		memcpy(unconstify(uint8 *, record->data) + layout->name_filters[i].offset,
+			   layout->name_filters[i].name, OBS_NAME_LENGTH);
 	for (int i = 0; i < target->ncolumns; i++)
 	{
 		const ObsTargetColumn *column = &target->columns[i];
@@ -72,44 +72,41 @@ read_member(const ObsTarget *target, ObsExport *export, const ObsChange *change,
 		if (column->member_part == OBS_MEMBER_NONE || (!is_clear && !column->in_key) ||
 			(column->member_part == OBS_MEMBER_JOMBR && every_member))
 			continue;
-		row[i].value = obs_export_field(export, &record, column->field, &row[i].isnull);
+		row[i].value = obs_single_decode(&column->decoder, layout, record, &row[i].isnull);
 		row[i].known = true;
 
 		bool unnamed = column->member_part != OBS_MEMBER_CONSTANT &&
-					   !obs_name_is_set(record.data + column->field->offset);
+					   !obs_name_is_set(record->data + column->field->offset);
 
 		if (is_clear && (unnamed || row[i].isnull))
-			stop_at_column(&change->entry.id, OBS_STOP_NO_MEMBER, column);
+			stop_at_column(change->id, OBS_STOP_NO_MEMBER, column);
 	}
 }
 
 /* Decodes an entry's image, with the header fields that the target takes. NULL if it has none. */
 static ObsRowValue *
-read_row(const ObsTarget *target, ObsExport *export, const ObsChange *change,
-		 const ObsKeptEntry *entry)
+read_row(const ObsTarget *target, const ObsChange *change, const ObsRecord *record,
+		 const ObsEntryId *id)
 {
-	ObsRecord record;
+	const ObsLayout *layout = target->journal;
 	ObsProblem problem;
 	ObsEntryContext context;
 
-	obs_export_fetch(export, entry, &record);
-	if (!record.entry.has_image)
+	if (!record->entry.has_image)
 		return NULL;
 
 	ObsRowValue *row = new_row(target, change);
 
-	obs_entry_context_push(&context, &entry->id, &entry->id);
-	if (!obs_record_check(export->layout, &record, true, &problem))
-		obs_problem_report(ERROR, export->layout, &record, &problem);
+	obs_entry_context_push(&context, id, id);
+	if (!obs_record_check(layout, record, true, &problem))
+		obs_problem_report(ERROR, layout, record, &problem);
 	for (int i = 0; i < target->ncolumns; i++)
 	{
 		const ObsTargetColumn *column = &target->columns[i];
-		const ObsField *field = column->field;
 
-		if (field == NULL ||
-			(field->origin == OBS_FROM_IMAGE && obs_record_omits(export->layout, &record, field)))
+		if (column->field == NULL || obs_record_omits(layout, record, column->field))
 			continue;
-		row[i].value = obs_export_field(export, &record, field, &row[i].isnull);
+		row[i].value = obs_single_decode(&column->decoder, layout, record, &row[i].isnull);
 		row[i].known = true;
 	}
 	obs_entry_context_pop(&context);
@@ -118,31 +115,23 @@ read_row(const ObsTarget *target, ObsExport *export, const ObsChange *change,
 
 /* A column that a minimized update leaves out keeps its value, so that must be safe to assume. */
 static void
-check_omitted(const ObsTarget *target, ObsExport *export, const ObsChange *change,
-			  const ObsRowValue *row)
+check_omitted(const ObsTarget *target, const ObsChange *change, const ObsRowValue *row)
 {
-	bool paired = obs_change_is_paired(change);
-	ObsRecord before;
-	ObsRecord after;
-
-	obs_export_fetch(export, &change->entry, &after);
-	if (paired)
-		obs_export_fetch(export, &change->before, &before);
 	for (int i = 0; i < target->ncolumns; i++)
 	{
 		const ObsTargetColumn *column = &target->columns[i];
 
 		if (!row[i].known &&
-			obs_images_hide_value(export->layout, column->field, paired ? &before : NULL, &after))
-			stop_at_column(&change->entry.id, OBS_STOP_NO_VALUE, column);
+			obs_images_hide_value(target->journal, column->field, change->before, change->record))
+			stop_at_column(change->id, OBS_STOP_NO_VALUE, column);
 	}
 }
 
 /* Reads the images as the journal has them. Only a delete has no "after". */
 static void
-read_images(const ObsTarget *target, ObsExport *export, const ObsChange *change, ObsEdit *edit)
+read_images(const ObsTarget *target, const ObsChange *change, ObsEdit *edit)
 {
-	ObsRowValue *image = read_row(target, export, change, &change->entry);
+	ObsRowValue *image = read_row(target, change, change->record, change->id);
 
 	if (change->action == OBS_ACTION_DELETE)
 	{
@@ -154,13 +143,13 @@ read_images(const ObsTarget *target, ObsExport *export, const ObsChange *change,
 		obs_replay_stop(&edit->first, OBS_STOP_NO_AFTER_IMAGE, NULL);
 	edit->after = image;
 
-	if (obs_change_is_paired(change))
-		edit->before = read_row(target, export, change, &change->before);
+	if (change->before)
+		edit->before = read_row(target, change, change->before, &change->before_id);
 	if (obs_row_lacks(target, image))
-		check_omitted(target, export, change, image);
+		check_omitted(target, change, image);
 	if (change->action == OBS_ACTION_INSERT)
 		edit->kind = OBS_EDIT_INSERT;
-	else if (change->action == OBS_ACTION_RESTORE && !obs_change_is_paired(change))
+	else if (change->action == OBS_ACTION_RESTORE && change->before == NULL)
 		edit->kind = OBS_EDIT_PUT;
 	else
 		edit->kind = OBS_EDIT_UPDATE;
@@ -201,23 +190,24 @@ require_key(const ObsTarget *target, const ObsEdit *edit, const ObsRowValue *row
 }
 
 ObsEdit *
-obs_edit_from_change(const ObsTarget *target, ObsExport *export, const ObsChange *change, bool undo)
+obs_edit_from_change(const ObsChange *change, bool undo)
 {
+	ObsTarget *target = change->table->target;
 	ObsEdit *edit = palloc(sizeof(ObsEdit));
 
 	*edit = (ObsEdit){
-		.kind = OBS_EDIT_CLEAR, .count = 1, .first = change->entry.id, .last = change->entry.id};
+		OBS_EDIT_CLEAR, change->accepted, .target = target, .count = 1, .first = *change->id, .last = *change->id};
 	if (obs_action_is_clear(change->action))
 	{
 		if (undo)
 			obs_replay_stop(&edit->first, OBS_STOP_CLEAR_REMOVED, NULL);
 		edit->before = palloc0(target->ncolumns * sizeof(ObsRowValue));
-		read_member(target, export, change, edit->before);
+		read_member(target, change, edit->before);
 		return edit;
 	}
 
 	Assert(obs_action_is_row(change->action));
-	read_images(target, export, change, edit);
+	read_images(target, change, edit);
 	if (edit->before == NULL && (edit->kind == OBS_EDIT_UPDATE || edit->kind == OBS_EDIT_DELETE))
 	{
 		/* Only a before-image can show that an update has changed the key. */
@@ -225,7 +215,7 @@ obs_edit_from_change(const ObsTarget *target, ObsExport *export, const ObsChange
 			obs_replay_stop(&edit->first, OBS_STOP_NO_BEFORE_IMAGE, NULL);
 		edit->before = new_row(target, change);
 		if (target->nkeys > 1)
-			read_member(target, export, change, edit->before);
+			read_member(target, change, edit->before);
 	}
 	if (edit->kind == OBS_EDIT_UPDATE)
 		obs_row_complete(target, edit->after, edit->before);
@@ -256,67 +246,3 @@ obs_edit_require_whole(const ObsTarget *target, const ObsEdit *edit)
 		stop_at_column(&edit->first, OBS_STOP_NO_VALUE, column);
 }
 
-static void
-pack_row(const ObsTarget *target, const ObsRowValue *row, StringInfo bytes)
-{
-	for (int i = 0; row && i < target->ncolumns; i++)
-	{
-		const TypeCacheEntry *type = target->columns[i].type;
-
-		appendStringInfoCharMacro(bytes, row[i].known);
-		if (!row[i].known)
-			continue;
-
-		int size =
-			(int) datumEstimateSpace(row[i].value, row[i].isnull, type->typbyval, type->typlen);
-
-		enlargeStringInfo(bytes, size);
-
-		char *end = bytes->data + bytes->len;
-
-		datumSerialize(row[i].value, row[i].isnull, type->typbyval, type->typlen, &end);
-		bytes->len += size;
-	}
-}
-
-char *
-obs_edit_pack(const ObsTarget *target, const ObsEdit *edit, size_t *size)
-{
-	StringInfoData bytes;
-
-	/* Of the two row pointers in the copy, unpacking only looks at whether they are NULL. */
-	initStringInfo(&bytes);
-	appendBinaryStringInfo(&bytes, (const char *) edit, sizeof(ObsEdit));
-	pack_row(target, edit->before, &bytes);
-	pack_row(target, edit->after, &bytes);
-	*size = bytes.len;
-	return bytes.data;
-}
-
-static ObsRowValue *
-unpack_row(const ObsTarget *target, char **bytes)
-{
-	ObsRowValue *row = palloc0(target->ncolumns * sizeof(ObsRowValue));
-
-	for (int i = 0; i < target->ncolumns; i++)
-	{
-		row[i].known = *(*bytes)++;
-		if (row[i].known)
-			row[i].value = datumRestore(bytes, &row[i].isnull);
-	}
-	return row;
-}
-
-ObsEdit *
-obs_edit_unpack(const ObsTarget *target, const char *bytes)
-{
-	ObsEdit *edit = palloc(sizeof(ObsEdit));
-	char *rows = (char *) bytes + sizeof(ObsEdit);
-
-	memcpy(edit, bytes, sizeof(ObsEdit));
-	if (edit->before)
-		edit->before = unpack_row(target, &rows);
-	if (edit->after)
-		edit->after = unpack_row(target, &rows);
-	return edit;
-}

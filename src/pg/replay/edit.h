@@ -24,12 +24,13 @@ typedef enum ObsEditKind
 typedef struct ObsEdit
 {
 	ObsEditKind kind;
+	bool accepted; /* if it cannot be made, it is passed over */
+	bool is_first; /* no earlier edit has its key */
+	ObsTarget *target;
 	ObsMember *member;
 	int64 step;	  /* edits are made in this order */
 	int64 clears; /* how many clears of its member come before it */
 	int64 count;  /* how many changes it stands for */
-	ObsEntryId first;
-	ObsEntryId last;
 
 	/*
 	 * The row to find and the row to write; either may be NULL. A row always knows its key, which
@@ -37,14 +38,18 @@ typedef struct ObsEdit
 	 */
 	ObsRowValue *before;
 	ObsRowValue *after;
+
+	ObsEntryId first;
+	ObsEntryId last;
 } ObsEdit;
 
-typedef struct ObsRowCounts
+static inline void
+obs_count_edit(ObsRowCounts *counts, ObsEditKind kind)
 {
-	int64 inserted;
-	int64 updated;
-	int64 deleted;
-} ObsRowCounts;
+	counts->inserted += kind == OBS_EDIT_INSERT;
+	counts->updated += kind == OBS_EDIT_UPDATE;
+	counts->deleted += kind == OBS_EDIT_DELETE;
+}
 
 /* A row with the key that the edit looks for. */
 static inline const ObsRowValue *
@@ -58,17 +63,12 @@ obs_edit_key(const ObsEdit *edit)
  * Decodes the change's images in the current memory context, or stops the replay. The caller sets
  * member, step and clears.
  */
-extern ObsEdit *obs_edit_from_change(const ObsTarget *target, ObsExport *export,
-									 const ObsChange *change, bool undo);
+extern ObsEdit *obs_edit_from_change(const ObsChange *change, bool undo);
 
 /* True if the new key differs by the target's operators, so that it could be another row's. */
 extern bool obs_edit_changes_key(const ObsTarget *target, const ObsEdit *edit);
 
 /* Stops the replay unless the row knows every column. */
 extern void obs_edit_require_whole(const ObsTarget *target, const ObsEdit *edit);
-
-/* Edits pass through sorters as bytes. Both directions allocate in the current memory context. */
-extern char *obs_edit_pack(const ObsTarget *target, const ObsEdit *edit, size_t *size);
-extern ObsEdit *obs_edit_unpack(const ObsTarget *target, const char *bytes);
 
 #endif

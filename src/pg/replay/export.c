@@ -1,123 +1,107 @@
 /*
  * export.c
- *		The one outfile that a replay reads: its entries' headers, and entries kept for later.
- *
- * The file may be compressed, and is read once. An entry that may matter is copied to a temporary
- * file, so that the sorts carry only its place there, and it is decoded only if it turns out to
- * take effect. Header fields are read through fields of the export's own, so the journal table need
- * not declare them.
+ *		The entries that a replay reads: those of one outfile, or of a chain of overlapping ones.
  */
 #include "postgres.h"
 
 #include "catalog/pg_type.h"
-#include "miscadmin.h"
 #include "utils/timestamp.h"
 
-#include "core/codec/decimal.h"
-#include "core/journal/header.h"
 #include "pg/datum/decode.h"
 #include "pg/layout/build.h"
-#include "pg/record/placement.h"
+#include "pg/layout/source.h"
 #include "pg/record/problem.h"
 #include "pg/record/values.h"
 #include "pg/replay/export.h"
-#include "pg/storage/file.h"
+#include "pg/value/charset.h"
 #include "pg/value/numeric.h"
+#include "pg/value/sum.h"
 
-#define EBCDIC_ONE 0xF1
-
-static void
-refuse(const ObsLayout *layout, const char *cause, const char *hint)
+ObsExport *
+obs_export_open(const ObsLayout *layout)
 {
-	ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-			errmsg("cannot follow the changes in table \"%s\": %s", layout->name, cause),
-			errhint("%s", hint));
-}
+	ObsExport *export = palloc0(sizeof(ObsExport));
+	ObsHeaderField header;
+	ListCell *cell;
 
-static void
-check_options(const ObsLayout *layout)
-{
-	bool replaces = layout->options.replace_invalid_text;
+	export->layout = layout;
+	export->memory = CurrentMemoryContext;
+	foreach(cell, obs_layout_files(layout))
+	{
+		ObsExportFile *file = palloc(sizeof(ObsExportFile));
 
-	if (!obs_layout_is_journal(layout))
-		refuse(layout, "it is not a journal", "An outfile of DSPJRN needs format 'journal'.");
-	if (layout->matches != NIL)
-		refuse(layout, "it has match or match_not",
-			   "They could leave out a commit, or half of an update. Choose entries with the "
-			   "options object, library and member.");
-	for (int i = 0; i < layout->nfields; i++)
-		replaces |= layout->fields[i].replace_invalid_text;
-	if (replaces)
-		refuse(layout, "it has invalid_text 'replace'",
-			   "Different values could then look the same. Set invalid_text to 'error'.");
-}
-
-static void
-find_header_fields(ObsExport *export)
-{
-	const ObsLayout *layout = export->layout;
-	int type = layout->geometry.type;
-	ObsHeaderField field;
-
+		*file = (ObsExportFile){lfirst(cell), 1};
+		export->files = lappend(export->files, file);
+	}
 	export->sequence = obs_layout_source_field(layout, "joseqn", NUMERICOID);
 	export->cycle = obs_layout_source_field(layout, "joccid", NUMERICOID);
 	export->rrn = obs_layout_source_field(layout, "joctrr", NUMERICOID);
-	if (obs_journal_header_find(type, "joobj", &field))
-		export->names_offset = field.offset;
-	if (obs_journal_header_find(type, "joignapy", &field))
-		export->ignore_offset = field.offset;
-	if (obs_journal_header_find(type, "jotstp", &field))
-	{
-		export->time_offset = field.offset;
-		export->time_length = field.length;
-	}
-}
-
-ObsExport *
-obs_export_open(Oid relid)
-{
-	ObsExport *export = palloc0(sizeof(ObsExport));
-	ObsLayout *layout = obs_layout_open(relid, NIL);
-
-	check_options(layout);
-
-	List *files = obs_layout_files(layout);
-
-	if (list_length(files) != 1)
-		refuse(layout, "its filename matches several files",
-			   "Exports overlap. Name one file at a time, oldest first.");
-
-	/* Other objects' entries are read too, since a position can name any entry. */
-	ObsLayout *unfiltered = palloc(sizeof(ObsLayout));
-
-	*unfiltered = *layout;
-	unfiltered->nname_filters = 0;
-
-	export->layout = layout;
-	export->file_name = ((ObsFileName *) linitial(files))->name;
-	export->records = obs_scanner_from_files(unfiltered, files);
-	export->memory = CurrentMemoryContext;
-	export->kept = BufFileCreateTemp(false);
-	find_header_fields(export);
+	export->time = obs_layout_source_field(layout, "jotstp", TIMESTAMPOID);
+	if (obs_journal_header_find(layout->geometry.type, "joignapy", &header))
+		export->ignore_offset = header.offset;
 	return export;
 }
 
-void
-obs_export_close(ObsExport *export)
+static pg_noinline bool
+next_batch(ObsExport *export)
 {
-	obs_scanner_close(export->records);
-	BufFileClose(export->kept);
+	export->next_record = 0;
+	while (export->scanner == NULL || (export->batch = obs_scanner_next_batch(export->scanner)) == NULL)
+	{
+		if (export->scanner)
+			obs_scanner_close(export->scanner);
+		export->scanner = NULL;
+		if (export->next_file == list_length(export->files))
+			return false;
+
+		const ObsExportFile *file = list_nth(export->files, export->next_file++);
+		MemoryContext caller = MemoryContextSwitchTo(export->memory);
+
+		export->scanner = obs_scanner_from_files(export->layout, list_make1(file->name));
+		obs_scanner_restrict(export->scanner, file->first, PG_INT64_MAX, NULL);
+		MemoryContextSwitchTo(caller);
+	}
+
+	/* A file that cannot seek gives the records before the first all the same. */
+	const ObsFrames *frames = &export->batch->frames;
+	int64 first = ((ObsExportFile *) list_nth(export->files, export->next_file - 1))->first;
+
+	export->next_record = (int) Min(Max(first - frames->first_number, 0), frames->count);
+	return true;
+}
+
+void
+obs_export_entry(const ObsExport *export, const ObsRecordBatch *batch, int index, ObsRecord *record,
+				 ObsEntryId *id)
+{
+	const ObsFrames *frames = &batch->frames;
+	const ObsJournalEntry *entry = &batch->entries[index];
+
+	*record = (ObsRecord){frames->data[index],	 frames->length[index], frames->first_number + index,
+						  frames->offset[index], batch->file_name,		*entry};
+	*id = (ObsEntryId){.file_name = record->file_name,
+					   .number = record->number,
+					   .offset = record->offset,
+					   .position = {obs_export_number(export, record, export->sequence),
+									obs_stamp_read(export->layout->geometry.type, record->data)},
+					   .code = entry->code,
+					   .type = {entry->type[0], entry->type[1]},
+					   .of_library = export->of_library};
 }
 
 bool
-obs_export_next(ObsExport *export, ObsRecord *record)
+obs_export_next(ObsExport *export, ObsRecord *record, ObsEntryId *id)
 {
-	CHECK_FOR_INTERRUPTS();
-	return obs_scanner_next(export->records, record);
+	while (export->batch == NULL || export->next_record == export->batch->frames.count)
+		if (!next_batch(export))
+			return false;
+	obs_export_entry(export, export->batch, export->next_record++, record, id);
+	id->ordinal = ++export->entries;
+	return true;
 }
 
-uint64
-obs_export_number(const ObsExport *export, const ObsRecord *record, const ObsField *field)
+static pg_noinline uint64
+read_unusual_number(const ObsExport *export, const ObsRecord *record, const ObsField *field)
 {
 	ObsDecimal value;
 	bool isnull;
@@ -138,111 +122,75 @@ obs_export_number(const ObsExport *export, const ObsRecord *record, const ObsFie
 	return (uint64) Min(number, OBS_NO_NUMBER);
 }
 
-ObsEntryId
-obs_export_identify(const ObsExport *export, const ObsRecord *record)
+/* Nearly always the field is plain digits, and in TYPE5 the first ten of its twenty are zeros. */
+uint64
+obs_export_number(const ObsExport *export, const ObsRecord *record, const ObsField *field)
 {
-	return (ObsEntryId){.file_name = export->file_name,
-						.number = record->number,
-						.offset = record->offset,
-						.sequence = obs_export_number(export, record, export->sequence),
-						.code = record->entry.code,
-						.type = {record->entry.type[0], record->entry.type[1]}};
-}
+	static const uint8 zeros[10] = {0xF0, 0xF0, 0xF0, 0xF0, 0xF0, 0xF0, 0xF0, 0xF0, 0xF0, 0xF0};
+	const uint8 *digits = record->data + field->end - sizeof(zeros);
+	bool is_plain = field->length == sizeof(zeros) ||
+					memcmp(record->data + field->offset, zeros, sizeof(zeros)) == 0;
+	uint64 number = 0;
 
-Datum
-obs_export_field(const ObsExport *export, const ObsRecord *record, const ObsField *field,
-				 bool *isnull)
-{
-	Datum datum = 0;
-	ObsProblem problem;
+	Assert(field->length == sizeof(zeros) || field->length == 2 * sizeof(zeros));
+#pragma GCC unroll 10
+	for (size_t i = 0; i < sizeof(zeros); i++)
+	{
+		uint8 digit = digits[i] - 0xF0;
 
-	if (!obs_record_field(export->layout, record, field, &datum, isnull, &problem))
-		obs_problem_report(ERROR, export->layout, record, &problem);
-	return datum;
+		is_plain &= digit <= 9;
+		number = number * 10 + digit;
+	}
+	return is_plain ? number : read_unusual_number(export, record, field);
 }
 
 Timestamp
-obs_export_time(ObsExport *export, const ObsRecord *record)
+obs_export_time(const ObsExport *export, const ObsRecord *record)
 {
+	const ObsLayout *layout = export->layout;
+	ObsProblem problem;
+	int64 quick;
+	Datum time;
 	bool isnull;
 
-	/* TYPE1 and 2 need job_date_format for this, and for nothing else that a replay reads. */
-	if (export->time == NULL)
-	{
-		MemoryContext caller = MemoryContextSwitchTo(export->memory);
-
-		export->time = obs_layout_source_field(export->layout, "jotstp", TIMESTAMPOID);
-		MemoryContextSwitchTo(caller);
-	}
-
-	Datum time = obs_export_field(export, record, export->time, &isnull);
-
+	if (obs_stamp_time(obs_stamp_read(layout->geometry.type, record->data), layout->job_date, &quick))
+		return quick;
+	if (!obs_record_field(layout, record, export->time, &time, &isnull, &problem))
+		obs_problem_report(ERROR, layout, record, &problem);
 	if (isnull)
 		ereport(ERROR, errcode(ERRCODE_DATA_EXCEPTION), errmsg("journal entry has no time"),
 				obs_errcontext_record(record->file_name, record->number, record->offset));
 	return DatumGetTimestamp(time);
 }
 
-bool
-obs_export_names_object(const ObsExport *export, const ObsRecord *record)
+Timestamp
+obs_position_time(const ObsExport *export, const ObsPosition *position)
 {
-	return obs_name_is_set(record->data + export->names_offset);
+	int64 time;
+
+	return obs_stamp_time(position->stamp, export->layout->job_date, &time) ? time : DT_NOBEGIN;
 }
 
-bool
-obs_export_ignores(const ObsExport *export, const ObsRecord *record)
+char *
+obs_export_name_text(const ObsLayout *layout, const uint8 *name)
 {
-	return export->ignore_offset != 0 && record->data[export->ignore_offset] == EBCDIC_ONE;
-}
+	const ObsCharset *charset = obs_charset_get(obs_header_ccsid(&layout->options), false, false);
+	char *text = "";
+	int length;
 
-ObsKeptEntry
-obs_export_keep(ObsExport *export, const ObsRecord *record)
-{
-	ObsKeptEntry entry = {obs_export_identify(export, record), record->length, record->length};
-
-	/* Most of a record can be the padding of JOESD, so a final run of one byte is stored once. */
-	while (entry.stored > 1 && record->data[entry.stored - 2] == record->data[record->length - 1])
-		entry.stored--;
-	BufFileTell(export->kept, &entry.segment, &entry.offset);
-	BufFileWrite(export->kept, (void *) record->data, entry.stored);
-	return entry;
-}
-
-void
-obs_export_fetch(ObsExport *export, const ObsKeptEntry *entry, ObsRecord *record)
-{
-	uint8 *data = (uint8 *) palloc0(entry->length + 2 * OBS_RECORD_MARGIN) + OBS_RECORD_MARGIN;
-
-	*record = (ObsRecord){.data = data,
-						  .length = entry->length,
-						  .number = entry->id.number,
-						  .offset = entry->id.offset,
-						  .file_name = export->file_name};
-	if (BufFileSeek(export->kept, entry->segment, entry->offset, SEEK_SET) != 0 ||
-		BufFileRead(export->kept, data, entry->stored) != (size_t) entry->stored)
-		ereport(ERROR, errcode(ERRCODE_IO_ERROR),
-				errmsg("could not read a journal entry back from a temporary file"));
-	memset(data + entry->stored, data[entry->stored - 1], entry->length - entry->stored);
-	if (!obs_record_prepare(export->layout, record))
-		elog(ERROR, "journal entry has changed in its temporary file");
-}
-
-void
-obs_export_fill_names(const ObsExport *export, ObsRecord *record)
-{
-	const ObsLayout *layout = export->layout;
-
-	Assert(obs_record_names_object(layout, record->data));
-	for (int i = 0; i < layout->nname_filters; i++)
-		memcpy(unconstify(uint8 *, record->data) + layout->name_filters[i].offset,
-			   layout->name_filters[i].name, OBS_NAME_LENGTH);
+	(void) obs_charset_to_server(charset, name, obs_text_trim(charset, name, OBS_NAME_LENGTH, true),
+								 true, &text, &length);
+	return text;
 }
 
 Datum
 obs_number_datum(uint64 number)
 {
-	ObsDecimal value;
+	Datum numeric;
 
-	obs_decimal_from_magnitude(&value, number, false);
-	return obs_numeric_from_decimal(&value, 0);
+	if (number > PG_INT64_MAX)
+		return obs_numeric_from_int128(number, 0, 0);
+	obs_numerics_from_ints(&(int64){(int64) number}, 1, 0, 0, false, palloc(OBS_SMALL_NUMERIC_SIZE),
+						   &numeric);
+	return numeric;
 }

@@ -1,14 +1,14 @@
 /*
  * export.h
- *		The one outfile that a replay reads: its entries' headers, and entries kept for later.
+ *		The entries that a replay reads: those of one outfile, or of a chain of overlapping ones.
  */
 #ifndef OBS_REPLAY_EXPORT_H
 #define OBS_REPLAY_EXPORT_H
 
 #include "datatype/timestamp.h"
-#include "storage/buffile.h"
 
 #include "pg/input/scanner.h"
+#include "pg/record/image.h"
 #include "pg/replay/stop.h"
 
 /* JOOBJ, JOLIB and JOMBR follow one another in every TYPE. */
@@ -20,72 +20,71 @@
 StaticAssertDecl(sizeof(((ObsNameFilter *) NULL)->name) == OBS_NAME_LENGTH,
 				 "a name filter is as long as a name in the header");
 
-/* A name that does not apply, or that the journal does not collect, is blanks or zero bytes. */
-static inline bool
-obs_name_is_set(const uint8 *name)
+typedef struct ObsExportFile
 {
-	return name[0] != 0x40 && name[0] != 0;
-}
+	ObsFileName *name;
+	int64 first; /* the first record that no earlier file of the chain has */
+} ObsExportFile;
 
 typedef struct ObsExport
 {
-	const ObsLayout *layout;
-	const char *file_name;
-	ObsScanner *records;
+	const ObsLayout *layout; /* of any table over the files */
+	List *files;			 /* ObsExportFiles, in the order of their entries */
+	bool of_library;		 /* it is read by obs_journal_sync or obs_journal_audit */
 	MemoryContext memory;
 
 	const ObsField *sequence;
 	const ObsField *cycle;
 	const ObsField *rrn;
-	const ObsField *time; /* resolved when first needed */
-	int names_offset;
+	const ObsField *time;
 	int ignore_offset; /* of JOIGNAPY; 0 in TYPE1 to 3, which lack it */
-	int time_offset;
-	int time_length;
 
-	BufFile *kept;
+	/* How far it has been read */
+	int next_file;
+	ObsScanner *scanner;
+	const ObsRecordBatch *batch;
+	int next_record;
+	int64 entries;
 } ObsExport;
 
-/* An entry in the temporary file */
-typedef struct ObsKeptEntry
-{
-	ObsEntryId id;
-	int length;
-	int stored; /* bytes written; the rest of the record repeats the last of them */
-	int segment;
-	off_t offset;
-} ObsKeptEntry;
+/* Its files are the layout's, in the order of their names and each from its first record. */
+extern ObsExport *obs_export_open(const ObsLayout *layout);
 
-/* Requires SELECT on the table, and refuses one whose options could hide or alter a change. */
-extern ObsExport *obs_export_open(Oid relid);
-extern void obs_export_close(ObsExport *export);
+/*
+ * Gives the entries of every object, since a position can name any entry. The record has only its
+ * header prepared, and is valid until the next call.
+ */
+extern bool obs_export_next(ObsExport *export, ObsRecord *record, ObsEntryId *id);
 
-/* Gives the entries of other objects too: they show how far the export reaches. */
-extern bool obs_export_next(ObsExport *export, ObsRecord *record);
+/* Record "index" of a batch, likewise. The id has no ordinal. */
+extern void obs_export_entry(const ObsExport *export, const ObsRecordBatch *batch, int index,
+							 ObsRecord *record, ObsEntryId *id);
 
 /* "field" is one of the export's own numbers. The result may be OBS_NO_NUMBER. */
 extern uint64 obs_export_number(const ObsExport *export, const ObsRecord *record,
 								const ObsField *field);
-extern ObsEntryId obs_export_identify(const ObsExport *export, const ObsRecord *record);
-extern Timestamp obs_export_time(ObsExport *export, const ObsRecord *record);
-extern bool obs_export_names_object(const ObsExport *export, const ObsRecord *record);
+
+/* A time that is not valid is an error. */
+extern Timestamp obs_export_time(const ObsExport *export, const ObsRecord *record);
+
+/* The time of a position. It is -infinity if the digits are none, in this export's format. */
+extern Timestamp obs_position_time(const ObsExport *export, const ObsPosition *position);
+
+static inline const uint8 *
+obs_export_names(const ObsExport *export, const ObsRecord *record)
+{
+	return record->data + export->layout->names_offset;
+}
 
 /* True if the entry has the ignore-on-apply flag, JOIGNAPY. */
-extern bool obs_export_ignores(const ObsExport *export, const ObsRecord *record);
+static inline bool
+obs_export_ignores(const ObsExport *export, const ObsRecord *record)
+{
+	return export->ignore_offset != 0 && record->data[export->ignore_offset] == 0xF1;
+}
 
-/* Any field's value; a bad one is an error. */
-extern Datum obs_export_field(const ObsExport *export, const ObsRecord *record,
-							  const ObsField *field, bool *isnull);
-
-/* Keep every entry before fetching any. A record is fetched into the current memory context. */
-extern ObsKeptEntry obs_export_keep(ObsExport *export, const ObsRecord *record);
-extern void obs_export_fetch(ObsExport *export, const ObsKeptEntry *entry, ObsRecord *record);
-
-/*
- * Writes the options object, library and member into the header of a fetched record. That fills in
- * any name that the entry leaves blank, as an entry of code D does its member.
- */
-extern void obs_export_fill_names(const ObsExport *export, ObsRecord *record);
+/* A system name as text. */
+extern char *obs_export_name_text(const ObsLayout *layout, const uint8 *name);
 
 /* A header number as a numeric. */
 extern Datum obs_number_datum(uint64 number);

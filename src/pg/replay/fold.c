@@ -10,20 +10,25 @@
  * result is made at the step of the first. So whatever would stop the replay still does, at the
  * same entry.
  *
+ * The sort is by a hash of the key and its table. Where edits with one hash have different keys, or
+ * come from different journal tables, the history is broken: nothing is assumed across that place.
+ *
  * A clear is in no key's history. Instead each edit records how many clears of its member came
  * before it, and two edits with different counts have a clear between them.
  */
 #include "postgres.h"
 
-#include "catalog/pg_type.h"
 #include "utils/memutils.h"
-#include "utils/rel.h"
 
 #include "pg/replay/fold.h"
+#include "pg/replay/packing.h"
 #include "pg/replay/ties.h"
 
 /* A longer replay joins all that it can, unless the target has triggers that would notice. */
 #define SHORT_REPLAY 50000
+
+/* So many small edits fit the first block of a memory context, which a reset keeps. */
+#define EDITS_IN_TURN 6
 
 typedef enum Presence
 {
@@ -34,14 +39,10 @@ typedef enum Presence
 
 struct ObsFold
 {
-	const ObsTarget *target;
-	ObsRowCounts *counts;
-	ObsTies ties;
 	ObsSorter *by_key;
 	ObsSorter *by_step;
 	int64 edits;
-	int64 patience; /* OBS_FOLD_PATIENCE, or 0 to join from the start */
-	int64 joined;
+	bool has_accepted_clear; /* it may not happen, so nothing follows from any count of clears */
 };
 
 /* The state of one key while its edits are read in order */
@@ -50,52 +51,32 @@ typedef struct History
 	ObsEdit *held; /* the latest, with any that have been joined to it; NULL at the start */
 	int64 length;
 	bool was_absent; /* the key is known to be free before "held" */
+	bool is_broken;
+	uint64 hash;
 } History;
 
 ObsFold *
-obs_fold_begin(const ObsTarget *target, ObsRowCounts *counts)
+obs_fold_begin(void)
 {
 	ObsFold *fold = palloc0(sizeof(ObsFold));
-	Oid *types = palloc((target->nkeys + 1) * sizeof(Oid));
-	Oid *collations = palloc0((target->nkeys + 1) * sizeof(Oid));
 
-	for (int i = 0; i < target->nkeys; i++)
-	{
-		types[i] = target->columns[target->keys[i]].typid;
-		collations[i] = target->columns[target->keys[i]].collation;
-	}
-	types[target->nkeys] = INT8OID;
-
-	fold->target = target;
-	fold->counts = counts;
-	fold->by_key = obs_sorter_begin(target->nkeys + 1, types, collations);
-	fold->by_step = obs_sorter_begin(1, (Oid[]){INT8OID}, NULL);
-	obs_ties_find(target, &fold->ties);
+	fold->by_key = obs_sorter_begin();
+	fold->by_step = obs_sorter_begin();
 	return fold;
 }
 
 static void
 put_by_step(ObsFold *fold, const ObsEdit *edit)
 {
-	Datum step = Int64GetDatum(edit->step);
-	size_t size;
-	char *bytes = obs_edit_pack(fold->target, edit, &size);
-
-	obs_sorter_put(fold->by_step, &step, bytes, size);
+	obs_edit_pack(edit, obs_sorter_add(fold->by_step, edit->target->group, edit->step,
+									   obs_edit_packed_size(edit)));
 }
 
 static void
 put_by_key(ObsFold *fold, const ObsEdit *edit)
 {
-	const ObsTarget *target = fold->target;
-	Datum *keys = palloc((target->nkeys + 1) * sizeof(Datum));
-	size_t size;
-	char *bytes = obs_edit_pack(target, edit, &size);
-
-	for (int i = 0; i < target->nkeys; i++)
-		keys[i] = obs_edit_key(edit)[target->keys[i]].value;
-	keys[target->nkeys] = Int64GetDatum(edit->step);
-	obs_sorter_put(fold->by_key, keys, bytes, size);
+	obs_edit_pack(edit, obs_sorter_add(fold->by_key, obs_key_hash(edit->target, obs_edit_key(edit)),
+									   edit->step, obs_edit_packed_size(edit)));
 }
 
 void
@@ -108,12 +89,13 @@ obs_fold_add(ObsFold *fold, ObsEdit *edit, bool undo)
 	{
 		Assert(!undo);
 		edit->member->clears++;
+		fold->has_accepted_clear |= edit->accepted;
 		put_by_step(fold, edit);
 		return;
 	}
 
 	put_by_key(fold, edit);
-	if (obs_edit_changes_key(fold->target, edit))
+	if (obs_edit_changes_key(edit->target, edit))
 	{
 		ObsEdit arrival = *edit;
 
@@ -125,24 +107,24 @@ obs_fold_add(ObsFold *fold, ObsEdit *edit, bool undo)
 
 /* Whether the key has a row just before "next", if the replay gets that far. */
 static Presence
-presence(const ObsFold *fold, const ObsEdit *held, const ObsEdit *next)
+presence(const History *history, const ObsEdit *next)
 {
-	if (next->clears > (held ? held->clears : 0))
-		return ROW_ABSENT;
+	const ObsEdit *held = history->held;
+
 	if (held == NULL)
-		return ROW_UNKNOWN;
-	if (held->kind == OBS_EDIT_DELETE || held->kind == OBS_EDIT_VACANCY ||
-		obs_edit_changes_key(fold->target, held))
+		return next->clears > 0 && !history->is_broken ? ROW_ABSENT : ROW_UNKNOWN;
+	if (next->clears > held->clears || held->kind == OBS_EDIT_DELETE ||
+		held->kind == OBS_EDIT_VACANCY || obs_edit_changes_key(held->target, held))
 		return ROW_ABSENT;
 	return ROW_PRESENT;
 }
 
 /* A PUT of a row that is known to be absent is an insert, which later edits can be joined to. */
 static void
-resolve_put(const ObsFold *fold, ObsEdit *edit, Presence row)
+resolve_put(ObsEdit *edit, Presence row)
 {
 	if (edit->kind == OBS_EDIT_PUT && row == ROW_ABSENT &&
-		!obs_row_lacks(fold->target, edit->after))
+		!obs_row_lacks(edit->target, edit->after))
 		edit->kind = OBS_EDIT_INSERT;
 }
 
@@ -152,10 +134,13 @@ may_take_more(const ObsFold *fold, const History *history)
 {
 	const ObsEdit *held = history->held;
 
-	if (held == NULL || (history->length < fold->patience && held->clears < fold->patience))
+	if (held == NULL || held->accepted)
+		return false;
+	if ((fold->edits <= SHORT_REPLAY || held->target->ties->has_triggers) &&
+		history->length < OBS_FOLD_PATIENCE && held->clears < OBS_FOLD_PATIENCE)
 		return false;
 	return held->kind == OBS_EDIT_INSERT ||
-		   (held->kind == OBS_EDIT_UPDATE && !obs_edit_changes_key(fold->target, held));
+		   (held->kind == OBS_EDIT_UPDATE && !obs_edit_changes_key(held->target, held));
 }
 
 /* True if "held" is known to leave the row as "next" expects to find it. */
@@ -178,15 +163,15 @@ agrees(const ObsTarget *target, const ObsEdit *held, const ObsEdit *next)
  * collation or operator class, so any change to the stored value counts.
  */
 static bool
-may_come_early(const ObsFold *fold, const ObsEdit *held, const ObsEdit *next)
+may_come_early(const ObsEdit *held, const ObsEdit *next)
 {
-	const ObsTarget *target = fold->target;
+	const ObsTarget *target = held->target;
 
 	if (next->step == held->step + held->count)
 		return true;
 	for (int i = 0; i < target->ncolumns; i++)
 	{
-		if (fold->ties.columns[i] && next->after[i].known &&
+		if (target->ties->columns[i] && next->after[i].known &&
 			(!held->after[i].known ||
 			 !obs_cells_identical(&target->columns[i], &held->after[i], &next->after[i])))
 			return false;
@@ -209,16 +194,18 @@ cut_short(ObsEdit *held)
 
 /* Makes "held" stand for "next" as well, if that is safe. */
 static bool
-join(const ObsFold *fold, ObsEdit *held, ObsEdit *next)
+join(ObsEdit *held, ObsEdit *next)
 {
-	if (next->before == NULL || !agrees(fold->target, held, next))
+	const ObsTarget *target = held->target;
+
+	if (next->before == NULL || !agrees(target, held, next))
 		return false;
-	if (next->kind == OBS_EDIT_DELETE && !fold->ties.refers_to_itself)
+	if (next->kind == OBS_EDIT_DELETE && !target->ties->refers_to_itself)
 		cut_short(held);
-	else if (next->kind == OBS_EDIT_UPDATE && !obs_edit_changes_key(fold->target, next) &&
-			 may_come_early(fold, held, next))
+	else if (next->kind == OBS_EDIT_UPDATE && !obs_edit_changes_key(target, next) &&
+			 may_come_early(held, next))
 	{
-		obs_row_complete(fold->target, next->after, held->after);
+		obs_row_complete(target, next->after, held->after);
 		held->after = next->after;
 	}
 	else
@@ -239,11 +226,11 @@ release(ObsFold *fold, History *history, bool cleared)
 
 	if (held == NULL || held->kind == OBS_EDIT_ARRIVAL)
 		return;
-	if (cleared && may_take_more(fold, history) && !fold->ties.refers_to_itself)
+	if (cleared && may_take_more(fold, history) && !held->target->ties->refers_to_itself)
 	{
 		cut_short(held);
-		fold->counts->deleted++;
-		fold->joined++;
+		held->target->counts.deleted++;
+		held->target->joined++;
 	}
 	if (held->kind != OBS_EDIT_VACANCY || !history->was_absent)
 		put_by_step(fold, held);
@@ -254,30 +241,47 @@ end_history(ObsFold *fold, History *history)
 {
 	const ObsEdit *held = history->held;
 
-	release(fold, history, held && held->clears < obs_member_clears(held->member));
+	release(fold, history,
+			held && !history->is_broken && !fold->has_accepted_clear &&
+				held->clears < obs_member_clears(held->member));
 	*history = (History){0};
+}
+
+static bool
+breaks_history(const ObsFold *fold, const ObsEdit *held, const ObsEdit *next)
+{
+	return held->accepted || next->accepted || held->target != next->target ||
+		   (fold->has_accepted_clear && held->clears < next->clears) ||
+		   !obs_keys_equal(held->target, obs_edit_key(held), obs_edit_key(next));
 }
 
 /* Takes the next edit in order of key and step: it is joined to the held one, or replaces it. */
 static void
-take(ObsFold *fold, History *history, ObsEdit *next)
+take(ObsFold *fold, History *history, ObsEdit *next, uint64 hash)
 {
-	if (history->held &&
-		!obs_keys_equal(fold->target, obs_edit_key(history->held), obs_edit_key(next)))
-		end_history(fold, history);
+	ObsRowCounts *counts = &next->target->counts;
 
+	if (history->held && history->hash != hash)
+		end_history(fold, history);
+	next->is_first = history->held == NULL;
+	if (history->held && breaks_history(fold, history->held, next))
+	{
+		release(fold, history, false);
+		*history = (History){.is_broken = true};
+	}
+	history->is_broken |= fold->has_accepted_clear;
+	history->hash = hash;
 	Assert(history->held == NULL || history->held->step < next->step);
 
-	Presence row = presence(fold, history->held, next);
+	Presence row = presence(history, next);
 	bool cleared = history->held && history->held->clears < next->clears;
 
-	resolve_put(fold, next, row);
-	fold->counts->inserted += next->kind == OBS_EDIT_INSERT;
-	fold->counts->updated += next->kind == OBS_EDIT_UPDATE;
-	fold->counts->deleted += next->kind == OBS_EDIT_DELETE;
+	resolve_put(next, row);
+	if (!next->accepted)
+		obs_count_edit(counts, next->kind);
 
-	if (!cleared && may_take_more(fold, history) && join(fold, history->held, next))
-		fold->joined++;
+	if (!cleared && may_take_more(fold, history) && join(history->held, next))
+		next->target->joined++;
 	else
 	{
 		release(fold, history, cleared);
@@ -287,8 +291,18 @@ take(ObsFold *fold, History *history, ObsEdit *next)
 	history->length++;
 }
 
-static void
-fold_histories(ObsFold *fold)
+static ObsEdit *
+copy_edit(const ObsEdit *edit)
+{
+	Size size = obs_edit_packed_size(edit);
+	char *bytes = palloc(size);
+
+	obs_edit_pack(edit, bytes);
+	return obs_edit_unpack(bytes, size);
+}
+
+void
+obs_fold_run(ObsFold *fold)
 {
 	MemoryContext caller = CurrentMemoryContext;
 	MemoryContext scratch[] = {
@@ -296,54 +310,40 @@ fold_histories(ObsFold *fold)
 		AllocSetContextCreate(caller, "journal edit", ALLOCSET_DEFAULT_SIZES)};
 	History history = {0};
 	const char *bytes;
-	size_t size;
+	Size size;
+	int turn = 0;
 
 	/*
-	 * The two contexts are used in turn. The held edit must outlive one turn, so it is copied into
-	 * that turn's context unless it is there already. The next turn can then reset the other one.
+	 * The two contexts are used in turn. The held edit must outlive the other's reset, so it is
+	 * copied at the start of each turn.
 	 */
-	for (int turn = 0; (bytes = obs_sorter_next(fold->by_key)) != NULL; turn = 1 - turn)
+	for (int64 i = 0; (bytes = obs_sorter_next(fold->by_key, &size)) != NULL; i++)
 	{
-		MemoryContextReset(scratch[turn]);
-		MemoryContextSwitchTo(scratch[turn]);
-
-		ObsEdit *next = obs_edit_unpack(fold->target, bytes);
-
-		take(fold, &history, next);
-		if (history.held != next)
-			history.held =
-				obs_edit_unpack(fold->target, obs_edit_pack(fold->target, history.held, &size));
+		if (i % EDITS_IN_TURN == 0)
+		{
+			turn = 1 - turn;
+			MemoryContextReset(scratch[turn]);
+			MemoryContextSwitchTo(scratch[turn]);
+			if (history.held)
+				history.held = copy_edit(history.held);
+		}
+		take(fold, &history, obs_edit_unpack(bytes, size), obs_sorter_key(bytes).major);
 	}
 	end_history(fold, &history);
 	MemoryContextSwitchTo(caller);
 	MemoryContextDelete(scratch[0]);
 	MemoryContextDelete(scratch[1]);
-}
-
-void
-obs_fold_run(ObsFold *fold)
-{
-	if (fold->edits <= SHORT_REPLAY || fold->ties.has_triggers)
-		fold->patience = OBS_FOLD_PATIENCE;
-	fold_histories(fold);
 	obs_sorter_end(fold->by_key);
-
-	if (fold->joined > 0 && fold->ties.has_triggers)
-		ereport(NOTICE,
-				errmsg("the triggers of \"%s\" do not see every change",
-					   RelationGetRelationName(fold->target->rel)),
-				errdetail("After %d changes to one row, or as many clears, changes are joined "
-						  "before they are written. Changes joined: " INT64_FORMAT ".",
-						  OBS_FOLD_PATIENCE, fold->joined));
 }
 
 ObsEdit *
 obs_fold_next(ObsFold *fold)
 {
-	const char *bytes = obs_sorter_next(fold->by_step);
+	Size size;
+	const char *bytes = obs_sorter_next(fold->by_step, &size);
 
 	if (bytes)
-		return obs_edit_unpack(fold->target, bytes);
+		return obs_edit_unpack(bytes, size);
 	obs_sorter_end(fold->by_step);
 	return NULL;
 }

@@ -13,20 +13,20 @@
 typedef struct ObsFold ObsFold;
 
 /*
- * The fold adds every change to "counts", joined or not. It leaves PUT and CLEAR edits to the
- * writer, since only the target shows what they do.
+ * The fold adds every change to its target's counts, joined or not. It leaves PUT, CLEAR and
+ * accepted edits to the writer, since only the target shows what they do.
  */
-extern ObsFold *obs_fold_begin(const ObsTarget *target, ObsRowCounts *counts);
+extern ObsFold *obs_fold_begin(void);
 
-/* Takes edits in file order; with "undo" they come back newest first. */
+/* Takes edits in the journal's order; with "undo" they come back newest first. */
 extern void obs_fold_add(ObsFold *fold, ObsEdit *edit, bool undo);
 
 /* Call it between the last obs_fold_add and the first obs_fold_next. */
 extern void obs_fold_run(ObsFold *fold);
 
 /*
- * The next edit to make, in the current memory context. NULL at the end, when the temporary files
- * are released.
+ * The next edit to make, by its target's group and then in order. It is in the current memory
+ * context. NULL at the end, when the temporary files are released.
  */
 extern ObsEdit *obs_fold_next(ObsFold *fold);
 

@@ -31,7 +31,7 @@ struct ObsMembers
 {
 	NameRule library;
 	NameRule member;
-	const ObsChange *first_row;
+	ObsMember *last; /* that a change to a row was for */
 	HTAB *table;
 };
 
@@ -47,7 +47,7 @@ key_has(const ObsTarget *target, ObsMemberPart part)
 }
 
 ObsMembers *
-obs_members_begin(const ObsTarget *target, const ObsTimeline *timeline)
+obs_members_begin(const ObsTarget *target)
 {
 	ObsMembers *members = palloc(sizeof(ObsMembers));
 	HASHCTL control = {
@@ -56,7 +56,7 @@ obs_members_begin(const ObsTarget *target, const ObsTimeline *timeline)
 	StaticAssertStmt(offsetof(ObsMember, names) == 0, "a hash entry begins with its key");
 	members->library = (NameRule){OBS_LIBRARY_OFFSET, key_has(target, OBS_MEMBER_JOLIB)};
 	members->member = (NameRule){OBS_MEMBER_OFFSET, key_has(target, OBS_MEMBER_JOMBR)};
-	members->first_row = &timeline->first_row;
+	members->last = NULL;
 	members->table =
 		hash_create("journal members", 8, &control, HASH_ELEM | HASH_BLOBS | HASH_CONTEXT);
 	return members;
@@ -68,19 +68,19 @@ obs_members_begin(const ObsTarget *target, const ObsTimeline *timeline)
  * even those that an earlier replay has applied.
  */
 static void
-check_name(const ObsMembers *members, NameRule *rule, const ObsChange *change)
+check_name(NameRule *rule, const ObsChange *change)
 {
 	if (rule->first.number == 0)
 	{
-		bool by_rows =
-			obs_action_is_clear(change->action) && members->first_row->action != OBS_ACTION_NONE;
-		const ObsChange *first = by_rows ? members->first_row : change;
+		const ObsJournalTable *table = change->table;
+		bool by_rows = obs_action_is_clear(change->action) && table->first_row.ordinal != 0;
 
-		rule->first = first->entry.id;
-		memcpy(rule->name, first->names + rule->offset, OBS_NAME_LENGTH);
+		rule->first = by_rows ? table->first_row : *change->id;
+		memcpy(rule->name, (by_rows ? table->first_row_names : change->names) + rule->offset,
+			   OBS_NAME_LENGTH);
 	}
 	if (!rule->may_vary && memcmp(rule->name, change->names + rule->offset, OBS_NAME_LENGTH) != 0)
-		obs_replay_stop(&change->entry.id, OBS_STOP_SECOND_MEMBER,
+		obs_replay_stop(change->id, OBS_STOP_SECOND_MEMBER,
 						psprintf("The first is that of %s.", obs_entry_name(&rule->first)));
 }
 
@@ -105,10 +105,13 @@ obs_members_find(ObsMembers *members, const ObsChange *change)
 {
 	bool found;
 
-	check_name(members, &members->library, change);
+	if (members->last && obs_action_is_row(change->action) &&
+		memcmp(members->last->names, change->names, OBS_NAMES_LENGTH) == 0)
+		return members->last;
+	check_name(&members->library, change);
 	if (change->action == OBS_ACTION_CLEAR_FILE)
 		return find_file(members, change->names);
-	check_name(members, &members->member, change);
+	check_name(&members->member, change);
 
 	ObsMember *member = hash_search(members->table, change->names, HASH_ENTER, &found);
 
@@ -117,5 +120,5 @@ obs_members_find(ObsMembers *members, const ObsChange *change)
 		member->clears = 0;
 		member->file = find_file(members, change->names);
 	}
-	return member;
+	return members->last = member;
 }

@@ -5,8 +5,8 @@
 #ifndef OBS_REPLAY_MEMBERS_H
 #define OBS_REPLAY_MEMBERS_H
 
+#include "pg/replay/change.h"
 #include "pg/replay/target.h"
-#include "pg/replay/timeline.h"
 
 /* One member of one library's file, or that file as a whole. It lasts as long as the replay. */
 typedef struct ObsMember
@@ -19,7 +19,7 @@ typedef struct ObsMember
 typedef struct ObsMembers ObsMembers;
 
 /* The members will be allocated in the memory context that is current now. */
-extern ObsMembers *obs_members_begin(const ObsTarget *target, const ObsTimeline *timeline);
+extern ObsMembers *obs_members_begin(const ObsTarget *target);
 
 /* Stops the replay if the target's key cannot tell this member from those of earlier changes. */
 extern ObsMember *obs_members_find(ObsMembers *members, const ObsChange *change);

@@ -19,7 +19,6 @@
 #include "pg/record/image.h"
 #include "pg/replay/action.h"
 #include "pg/replay/names.h"
-#include "pg/value/charset.h"
 
 #define NO_FILTER (-1)
 
@@ -85,10 +84,8 @@ find_lookalike(const ObsLayout *layout, const ObsRecord *record)
 
 /* Stricter than obs_record_names_object, which lets a blank name pass any filter. */
 static bool
-has_every_name(const ObsExport *export, const ObsRecord *record)
+has_every_name(const ObsLayout *layout, const ObsRecord *record)
 {
-	const ObsLayout *layout = export->layout;
-
 	for (int i = 0; i < layout->nname_filters; i++)
 	{
 		const ObsNameFilter *filter = &layout->name_filters[i];
@@ -96,48 +93,41 @@ has_every_name(const ObsExport *export, const ObsRecord *record)
 		if (memcmp(record->data + filter->offset, filter->name, OBS_NAME_LENGTH) != 0)
 			return false;
 	}
-	return obs_export_names_object(export, record);
+	return obs_name_is_set(record->data + layout->names_offset);
 }
 
 void
-obs_names_observe(ObsNameCheck *check, const ObsExport *export, const ObsRecord *record)
+obs_names_observe(ObsNameCheck *check, const ObsLayout *layout, const ObsExport *export, const ObsRecord *record, const ObsEntryId *id)
 {
-	const ObsLayout *layout = export->layout;
 	ObsStop stop;
 
-	check->has_match = check->has_match || has_every_name(export, record);
+	check->has_match = check->has_match || has_every_name(layout, record);
 	if (check->has_match || strchr("RFD", record->entry.code) == NULL)
 		return;
 	check->has_changes |= obs_action_is_change(obs_entry_action(export, record, &stop)) &&
-						  !obs_record_names_object(layout, record->data);
+						  !obs_record_has_names(layout, record->data);
 	if (check->lookalike.number != 0)
 		return;
 
 	check->filter = find_lookalike(layout, record);
 	if (check->filter == NO_FILTER)
 		return;
-	check->lookalike = obs_export_identify(export, record);
+	check->lookalike = *id;
 	memcpy(check->name, record->data + layout->name_filters[check->filter].offset, OBS_NAME_LENGTH);
 }
 
 static void
-report_lookalike(const ObsNameCheck *check, const ObsExport *export, int elevel)
+report_lookalike(const ObsNameCheck *check, const ObsLayout *layout, int elevel)
 {
-	const ObsLayout *layout = export->layout;
 	const ObsNameFilter *filter = &layout->name_filters[check->filter];
-	int part = (filter->offset - export->names_offset) / OBS_NAME_LENGTH;
+	int part = (filter->offset - layout->names_offset) / OBS_NAME_LENGTH;
 	const char *options[] = {"object", "library", "member"};
 	const char *values[] = {layout->options.object, layout->options.library,
 							layout->options.member};
 	int ccsid = obs_header_ccsid(&layout->options);
-	const ObsCharset *charset = obs_charset_get(ccsid, false, false);
-	char *name = "";
-	int length;
+	const char *name = obs_export_name_text(layout, check->name);
 
 	Assert(part >= 0 && part < (int) lengthof(options));
-	(void) obs_charset_to_server(charset, check->name,
-								 obs_text_trim(charset, check->name, OBS_NAME_LENGTH, true), true,
-								 &name, &length);
 
 	/* A name in double quotes can have any character. */
 	bool certain = !is_ordinary_name(filter) && obs_trimmed(values[part])[0] != '"';
@@ -154,14 +144,14 @@ report_lookalike(const ObsNameCheck *check, const ObsExport *export, int elevel)
 }
 
 void
-obs_names_report(const ObsNameCheck *check, const ObsExport *export, int elevel)
+obs_names_report(const ObsNameCheck *check, const ObsLayout *layout, int elevel)
 {
 	if (check->has_match)
 		return;
 	if (check->lookalike.number != 0)
-		report_lookalike(check, export, elevel);
+		report_lookalike(check, layout, elevel);
 	else if (check->has_changes)
 		ereport(NOTICE, errmsg("every change in the export is to another file"),
 				errhint("Check the options object, library, member and ccsid of table \"%s\".",
-						export->layout->name));
+						layout->name));
 }

@@ -19,11 +19,11 @@ typedef struct ObsNameCheck
 	uint8 name[OBS_NAME_LENGTH];
 } ObsNameCheck;
 
-/* Takes every entry of the export. */
-extern void obs_names_observe(ObsNameCheck *check, const ObsExport *export,
-							  const ObsRecord *record);
+/* Takes the entries of the export; at least the first for each object. */
+extern void obs_names_observe(ObsNameCheck *check, const ObsLayout *layout, const ObsExport *export,
+							  const ObsRecord *record, const ObsEntryId *id);
 
 /* An option that is certainly in the wrong CCSID is reported at "elevel", and doubts below it. */
-extern void obs_names_report(const ObsNameCheck *check, const ObsExport *export, int elevel);
+extern void obs_names_report(const ObsNameCheck *check, const ObsLayout *layout, int elevel);
 
 #endif

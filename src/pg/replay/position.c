@@ -14,32 +14,13 @@
 #define DIGITS "0123456789"
 #define UNCOMMITTED "/all"
 
-void
-obs_position_of(const ObsExport *export, const ObsRecord *record, ObsPosition *position)
-{
-	const uint8 *time = record->data + export->time_offset;
-	int ndigits = 0;
-
-	Assert(export->time_length <= OBS_POSITION_MAX_DIGITS);
-	position->sequence = obs_export_number(export, record, export->sequence);
-	for (int i = 0; i < export->time_length; i++)
-	{
-		if (time[i] >= 0xF0 && time[i] <= 0xF9)
-			position->time[ndigits++] = DIGITS[time[i] - 0xF0];
-	}
-	position->time[ndigits] = '\0';
-}
-
-bool
-obs_position_equal(const ObsPosition *a, const ObsPosition *b)
-{
-	return a->sequence == b->sequence && strcmp(a->time, b->time) == 0;
-}
-
 char *
 obs_position_format(const ObsPosition *position, bool committed_only)
 {
-	return psprintf(UINT64_FORMAT "@%s%s", position->sequence, position->time,
+	char digits[OBS_STAMP_MAX_DIGITS + 1];
+
+	obs_stamp_format(position->stamp, digits);
+	return psprintf(UINT64_FORMAT "@%s%s", position->sequence, digits,
 					committed_only ? "" : UNCOMMITTED);
 }
 
@@ -50,8 +31,8 @@ obs_position_parse(const char *text, bool committed_only)
 	char *rest;
 
 	position->sequence = strtoull(text, &rest, 10);
-	if (*rest == '@')
-		memcpy(position->time, rest + 1, Min(strspn(rest + 1, DIGITS), OBS_POSITION_MAX_DIGITS));
+	for (size_t i = 0; *rest == '@' && i < Min(strspn(rest + 1, DIGITS), OBS_STAMP_MAX_DIGITS); i++)
+		obs_stamp_push(&position->stamp, rest[1 + i] - '0');
 
 	if (strcmp(text, obs_position_format(position, !committed_only)) == 0)
 		ereport(
@@ -62,6 +43,6 @@ obs_position_parse(const char *text, bool committed_only)
 	if (strcmp(text, obs_position_format(position, committed_only)) != 0)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("invalid journal position \"%s\"", text),
-				errhint("Pass a last_position exactly as obs_journal_apply returned it."));
+				errhint("Pass a position exactly as it was returned or printed."));
 	return position;
 }

@@ -1,23 +1,27 @@
 /*
  * position.h
- *		The text that names an entry from one export to the next.
+ *		What names an entry from one export to the next: its sequence number and its time.
  */
 #ifndef OBS_REPLAY_POSITION_H
 #define OBS_REPLAY_POSITION_H
 
-#include "pg/replay/export.h"
+#include "core/journal/stamp.h"
 
-#define OBS_POSITION_MAX_DIGITS 26
+/* Stands for a header number that is blank, or has overflowed its field. IBM never uses it. */
+#define OBS_NO_NUMBER PG_UINT64_MAX
 
 typedef struct ObsPosition
 {
 	uint64 sequence;
-	char time[OBS_POSITION_MAX_DIGITS + 1]; /* the digits, as the header has them */
+	ObsStamp stamp;
 } ObsPosition;
 
-extern void obs_position_of(const ObsExport *export, const ObsRecord *record,
-							ObsPosition *position);
-extern bool obs_position_equal(const ObsPosition *a, const ObsPosition *b);
+static inline bool
+obs_position_equal(const ObsPosition *a, const ObsPosition *b)
+{
+	return a->sequence == b->sequence && a->stamp.first == b->stamp.first &&
+		   a->stamp.rest == b->stamp.rest && a->stamp.ndigits == b->stamp.ndigits;
+}
 
 /* What took effect by an entry depends on committed_only, so the text says which it was. */
 extern char *obs_position_format(const ObsPosition *position, bool committed_only);

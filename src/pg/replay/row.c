@@ -13,11 +13,15 @@
  */
 #include "postgres.h"
 
+#include "catalog/pg_type.h"
 #include "utils/builtins.h"
 #include "utils/datum.h"
 #include "utils/lsyscache.h"
+#include "utils/rel.h"
 
 #include "pg/replay/row.h"
+#include "pg/value/hash.h"
+#include "pg/value/numeric.h"
 
 bool
 obs_cells_identical(const ObsTargetColumn *column, const ObsRowValue *a, const ObsRowValue *b)
@@ -83,6 +87,41 @@ obs_keys_equal(const ObsTarget *target, const ObsRowValue *a, const ObsRowValue 
 			return false;
 	}
 	return true;
+}
+
+/* Core's hashes take 5 and -5 for the same numeric, and are slower than a whole number's own bits. */
+static uint64
+hash_cell(const ObsTargetColumn *column, Datum value)
+{
+	TypeCacheEntry *type = column->type;
+	int64 number;
+
+	if (column->typid == INT4OID || column->typid == INT2OID)
+		return column->typid == INT4OID ? DatumGetInt32(value) : DatumGetInt16(value);
+	if (column->typid == INT8OID)
+		return DatumGetInt64(value);
+	if (column->typid == NUMERICOID && obs_numeric_fits_int64(value, 0, &number))
+		return number;
+	if (!OidIsValid(type->hash_extended_proc))
+		return type->typbyval ? value : 0;
+	return DatumGetUInt64(
+		FunctionCall2Coll(&type->hash_extended_proc_finfo, column->collation, value, (Datum) 0));
+}
+
+/* Keys of one column that rise give hashes that rise, which are the quickest to sort. */
+uint64
+obs_key_hash(const ObsTarget *target, const ObsRowValue *row)
+{
+	uint64 hash = obs_mix(RelationGetRelid(target->rel));
+
+	for (int i = 0; i < target->nkeys; i++)
+	{
+		const ObsTargetColumn *column = &target->columns[target->keys[i]];
+		uint64 own = hash_cell(column, row[target->keys[i]].value);
+
+		hash += target->nkeys == 1 ? own : obs_mix_next(obs_mix(column->attnum), own);
+	}
+	return hash;
 }
 
 char *

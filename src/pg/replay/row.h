@@ -26,6 +26,9 @@ extern bool obs_cells_equal(const ObsTargetColumn *column, const ObsRowValue *a,
 /* Compares two rows' keys with obs_cells_equal. */
 extern bool obs_keys_equal(const ObsTarget *target, const ObsRowValue *a, const ObsRowValue *b);
 
+/* The same for equal keys of one table, whichever journal table they come from. */
+extern uint64 obs_key_hash(const ObsTarget *target, const ObsRowValue *row);
+
 /* The value as an SQL literal, for a message. */
 extern char *obs_cell_text(const ObsTargetColumn *column, const ObsRowValue *cell);
 

@@ -1,113 +1,258 @@
 /*
  * sorter.c
- *		Sorts blocks of bytes by typed keys, on disk if need be.
+ *		Sorts items of any size by two numbers, on disk if they do not fit work_mem.
  *
- * This is a thin layer over PostgreSQL's tuplesort: each item becomes a tuple of its keys and a
- * bytea. All items are put in first, and the first read sorts them.
+ * Each memoryful is sorted and written as a run, and the runs are merged. Core's tuplesort does the
+ * same, but forms, copies and frees a tuple for each item in each pass, which took most of a
+ * replay's time.
  */
 #include "postgres.h"
 
-#include "catalog/pg_type.h"
-#include "executor/tuptable.h"
+#include "lib/binaryheap.h"
 #include "miscadmin.h"
-#include "utils/builtins.h"
-#include "utils/tuplesort.h"
-#include "utils/typcache.h"
+#include "nodes/pg_list.h"
+#include "utils/memutils.h"
 
 #include "pg/replay/sorter.h"
+#include "pg/replay/spool.h"
 
-/* In kB: the lowest setting of work_mem, and so the least that tuplesort expects to have */
-#define MIN_MEMORY 64
+#define FIRST_CAPACITY (16 * 1024)
+#define MOST_CAPACITY (256 * 1024 * 1024)
+
+/* So many runs are merged at once, each through a buffer of this size. */
+#define MOST_RUNS 256
+#define RUN_BUFFER (16 * 1024)
+
+/* An item in memory. There and in a run, its bytes follow a copy of its key. */
+typedef struct Entry
+{
+	ObsSortKey key;
+	uint32 offset;
+	uint32 size;
+} Entry;
+
+typedef struct Run
+{
+	ObsSpoolReader reader;
+	ObsSortKey *item;
+	Size size;
+} Run;
 
 struct ObsSorter
 {
-	Tuplesortstate *sort;
-	int nkeys; /* the item is a bytea after the keys */
-	TupleTableSlot *in;
-	TupleTableSlot *out;
-	bool sorted;
+	MemoryContext context;
+	bool is_sorted;
+
+	/* Items fill the memory from its start, and their entries from its end. */
+	char *memory;
+	Size capacity;
+	Size filled;
+	int count;
+	int next;
+
+	ObsSpool *spool;
+	int64 *bounds; /* run i is from bounds[i] to bounds[i + 1] */
+	int nruns;
+	binaryheap *heap; /* of the Runs that are being merged, the least first */
+	bool has_given;	  /* the first one's item has been given */
 };
 
-int
-obs_sorter_memory(void)
+static inline int
+compare_keys(const ObsSortKey *a, const ObsSortKey *b)
 {
-	return Max(work_mem / 3, MIN_MEMORY);
+	if (a->major != b->major)
+		return a->major < b->major ? -1 : 1;
+	return (a->minor > b->minor) - (a->minor < b->minor);
 }
 
+/* Entries are added downwards, so items that come in order make a descending array. */
+#define ST_SORT sort_descending
+#define ST_ELEMENT_TYPE Entry
+#define ST_COMPARE(a, b) compare_keys(&(b)->key, &(a)->key)
+#define ST_SCOPE static
+#define ST_DEFINE
+#include "lib/sort_template.h"
+
 ObsSorter *
-obs_sorter_begin(int nkeys, const Oid *types, const Oid *collations)
+obs_sorter_begin(void)
 {
-	ObsSorter *sorter = palloc0(sizeof(ObsSorter));
-	TupleDesc columns = CreateTemplateTupleDesc(nkeys + 1);
-	AttrNumber *numbers = palloc(nkeys * sizeof(AttrNumber));
-	Oid *operators = palloc(nkeys * sizeof(Oid));
-	Oid *sort_collations = palloc(nkeys * sizeof(Oid));
-	bool *nulls_first = palloc0(nkeys * sizeof(bool));
+	MemoryContext context =
+		AllocSetContextCreate(CurrentMemoryContext, "obs_fdw sorter", ALLOCSET_SMALL_SIZES);
+	ObsSorter *sorter = MemoryContextAllocZero(context, sizeof(ObsSorter));
 
-	for (int i = 0; i < nkeys; i++)
-	{
-		numbers[i] = i + 1;
-		operators[i] = lookup_type_cache(types[i], TYPECACHE_LT_OPR)->lt_opr;
-		Assert(OidIsValid(operators[i]));
-		sort_collations[i] = collations ? collations[i] : InvalidOid;
-		TupleDescInitEntry(columns, numbers[i], NULL, types[i], -1, 0);
-	}
-	TupleDescInitEntry(columns, nkeys + 1, NULL, BYTEAOID, -1, 0);
-
-	sorter->nkeys = nkeys;
-	sorter->sort = tuplesort_begin_heap(columns, nkeys, numbers, operators, sort_collations,
-										nulls_first, obs_sorter_memory(), NULL, 0);
-	sorter->in = MakeSingleTupleTableSlot(columns, &TTSOpsVirtual);
-	sorter->out = MakeSingleTupleTableSlot(columns, &TTSOpsMinimalTuple);
+	sorter->context = context;
+	sorter->memory = MemoryContextAlloc(context, sorter->capacity = FIRST_CAPACITY);
+	sorter->bounds = MemoryContextAllocZero(context, sizeof(int64));
 	return sorter;
 }
 
-void
-obs_sorter_put(ObsSorter *sorter, const Datum *keys, const void *item, size_t size)
+static inline Entry *
+entry_at(const ObsSorter *sorter, int index)
 {
-	TupleTableSlot *slot = sorter->in;
-	text *bytes = cstring_to_text_with_len(item, (int) size);
-
-	Assert(!sorter->sorted);
-	ExecClearTuple(slot);
-	memcpy(slot->tts_values, keys, sorter->nkeys * sizeof(Datum));
-	slot->tts_values[sorter->nkeys] = PointerGetDatum(bytes);
-	memset(slot->tts_isnull, false, sorter->nkeys + 1);
-	tuplesort_puttupleslot(sorter->sort, ExecStoreVirtualTuple(slot));
-	pfree(bytes);
+	return (Entry *) (sorter->memory + sorter->capacity) - 1 - index;
 }
 
-const char *
-obs_sorter_next(ObsSorter *sorter)
+static void
+end_run(ObsSorter *sorter)
 {
-	bool isnull;
+	sorter->bounds = repalloc(sorter->bounds, (++sorter->nruns + 1) * sizeof(int64));
+	sorter->bounds[sorter->nruns] = obs_spool_position(sorter->spool);
+}
+
+static void
+write_run(ObsSorter *sorter)
+{
+	if (sorter->spool == NULL)
+	{
+		MemoryContext caller = MemoryContextSwitchTo(sorter->context);
+
+		sorter->spool = obs_spool_create();
+		MemoryContextSwitchTo(caller);
+	}
+	sort_descending(entry_at(sorter, sorter->count - 1), sorter->count);
+	for (int i = 0; i < sorter->count; i++)
+	{
+		const Entry *entry = entry_at(sorter, i);
+
+		memcpy(obs_spool_add(sorter->spool, entry->size), sorter->memory + entry->offset, entry->size);
+	}
+	end_run(sorter);
+	sorter->count = 0;
+	sorter->filled = 0;
+}
+
+static void
+make_room(ObsSorter *sorter, Size needed)
+{
+	if (sorter->count > 0 && 2 * sorter->capacity > Min((Size) work_mem * 1024, MOST_CAPACITY))
+		write_run(sorter);
+
+	Size entries = sorter->count * sizeof(Entry);
+	Size old = sorter->capacity;
+
+	while (sorter->filled + entries + needed > sorter->capacity)
+		sorter->capacity *= 2;
+	if (sorter->capacity == old)
+		return;
+	sorter->memory = repalloc(sorter->memory, sorter->capacity);
+	memmove(sorter->memory + sorter->capacity - entries, sorter->memory + old - entries, entries);
+}
+
+void *
+obs_sorter_add(ObsSorter *sorter, uint64 major, int64 minor, Size size)
+{
+	Size whole = sizeof(ObsSortKey) + size;
+
+	Assert(!sorter->is_sorted);
+	if (sorter->filled + MAXALIGN(whole) + (sorter->count + 1) * sizeof(Entry) > sorter->capacity)
+		make_room(sorter, MAXALIGN(whole) + sizeof(Entry));
+
+	ObsSortKey *key = (ObsSortKey *) (sorter->memory + sorter->filled);
+
+	*key = (ObsSortKey){major, minor};
+	*entry_at(sorter, sorter->count++) = (Entry){*key, sorter->filled, whole};
+	sorter->filled += MAXALIGN(whole);
+	return key + 1;
+}
+
+static int
+compare_runs(Datum a, Datum b, void *argument)
+{
+	return compare_keys(((Run *) DatumGetPointer(b))->item, ((Run *) DatumGetPointer(a))->item);
+}
+
+/* Takes the first runs off the list, to be merged. */
+static void
+begin_merge(ObsSorter *sorter, int count)
+{
+	sorter->heap = binaryheap_allocate(count, compare_runs, NULL);
+	sorter->has_given = false;
+	for (int i = 0; i < count; i++)
+	{
+		Run *run = palloc(sizeof(Run));
+
+		run->reader =
+			obs_spool_reader(sorter->spool, sorter->bounds[i], sorter->bounds[i + 1], RUN_BUFFER);
+		run->item = obs_spool_read(&run->reader, &run->size);
+		Assert(run->item != NULL);
+		binaryheap_add(sorter->heap, PointerGetDatum(run));
+	}
+	sorter->nruns -= count;
+	memmove(sorter->bounds, sorter->bounds + count, (sorter->nruns + 1) * sizeof(int64));
+}
+
+/* The run with the next item, or NULL. */
+static Run *
+merge_next(ObsSorter *sorter)
+{
+	binaryheap *heap = sorter->heap;
 
 	CHECK_FOR_INTERRUPTS();
-	if (!sorter->sorted)
-		tuplesort_performsort(sorter->sort);
-	sorter->sorted = true;
-	if (!tuplesort_gettupleslot(sorter->sort, true, false, sorter->out, NULL))
-		return NULL;
+	if (sorter->has_given && !binaryheap_empty(heap))
+	{
+		Run *run = (Run *) DatumGetPointer(binaryheap_first(heap));
 
-	Pointer bytes = DatumGetPointer(slot_getattr(sorter->out, sorter->nkeys + 1, &isnull));
-
-	return VARDATA_ANY(bytes);
+		if ((run->item = obs_spool_read(&run->reader, &run->size)) != NULL)
+			binaryheap_replace_first(heap, PointerGetDatum(run));
+		else
+		{
+			(void) binaryheap_remove_first(heap);
+			pfree(run->reader.buffer);
+			pfree(run);
+		}
+	}
+	sorter->has_given = true;
+	return binaryheap_empty(heap) ? NULL : (Run *) DatumGetPointer(binaryheap_first(heap));
 }
 
-bool
-obs_sorter_read(ObsSorter *sorter, void *item, size_t size)
+/* Too many runs are first merged into longer ones, which go to the end of the same spool. */
+static void
+finish_runs(ObsSorter *sorter)
 {
-	const char *bytes = obs_sorter_next(sorter);
+	MemoryContext caller = MemoryContextSwitchTo(sorter->context);
+	const Run *run;
 
-	if (bytes)
-		memcpy(item, bytes, size);
-	return bytes != NULL;
+	if (sorter->count > 0)
+		write_run(sorter);
+	pfree(sorter->memory);
+	obs_spool_flush(sorter->spool);
+	while (sorter->nruns > MOST_RUNS)
+	{
+		begin_merge(sorter, Min(sorter->nruns - MOST_RUNS + 1, MOST_RUNS));
+		while ((run = merge_next(sorter)) != NULL)
+			memcpy(obs_spool_add(sorter->spool, run->size), run->item, run->size);
+		binaryheap_free(sorter->heap);
+		obs_spool_flush(sorter->spool);
+		end_run(sorter);
+	}
+	begin_merge(sorter, sorter->nruns);
+	MemoryContextSwitchTo(caller);
+}
+
+void *
+obs_sorter_next(ObsSorter *sorter, Size *size)
+{
+	if (!sorter->is_sorted && sorter->spool)
+		finish_runs(sorter);
+	else if (!sorter->is_sorted)
+		sort_descending(entry_at(sorter, sorter->count - 1), sorter->count);
+	sorter->is_sorted = true;
+
+	const Run *run = sorter->spool ? merge_next(sorter) : NULL;
+	const Entry *entry = sorter->next < sorter->count ? entry_at(sorter, sorter->next++) : NULL;
+
+	CHECK_FOR_INTERRUPTS();
+	if (run == NULL && entry == NULL)
+		return NULL;
+	if (size)
+		*size = (run ? run->size : entry->size) - sizeof(ObsSortKey);
+	return (run ? run->item : (ObsSortKey *) (sorter->memory + entry->offset)) + 1;
 }
 
 void
 obs_sorter_end(ObsSorter *sorter)
 {
-	ExecDropSingleTupleTableSlot(sorter->in);
-	ExecDropSingleTupleTableSlot(sorter->out);
-	tuplesort_end(sorter->sort);
+	if (sorter->spool)
+		obs_spool_close(sorter->spool);
+	MemoryContextDelete(sorter->context);
 }

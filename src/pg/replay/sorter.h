@@ -1,26 +1,33 @@
 /*
  * sorter.h
- *		Sorts blocks of bytes by typed keys, on disk if need be.
+ *		Sorts items of any size by two numbers, on disk if they do not fit work_mem.
  */
 #ifndef OBS_REPLAY_SORTER_H
 #define OBS_REPLAY_SORTER_H
 
 typedef struct ObsSorter ObsSorter;
 
-/* In kB. No more than three sorters or stores are open at once, and they share work_mem. */
-extern int obs_sorter_memory(void);
+typedef struct ObsSortKey
+{
+	uint64 major;
+	int64 minor;
+} ObsSortKey;
 
-/* The types must have a default order. "collations" is NULL if none of them needs one. */
-extern ObsSorter *obs_sorter_begin(int nkeys, const Oid *types, const Oid *collations);
+/* It lives in the current memory context. */
+extern ObsSorter *obs_sorter_begin(void);
 
-/* No key is NULL. Allocates in the current memory context, which may then be reset. */
-extern void obs_sorter_put(ObsSorter *sorter, const Datum *keys, const void *item, size_t size);
+/* Room for an item, aligned, to be filled before the next call. Add them all before reading any. */
+extern void *obs_sorter_add(ObsSorter *sorter, uint64 major, int64 minor, Size size);
 
-/* The next item, or NULL. It is not aligned, and is valid until the next call. */
-extern const char *obs_sorter_next(ObsSorter *sorter);
+/* The next item, valid until the next call, or NULL. "size" may be NULL. */
+extern void *obs_sorter_next(ObsSorter *sorter, Size *size);
 
-/* The same for items of one size; false at the end. */
-extern bool obs_sorter_read(ObsSorter *sorter, void *item, size_t size);
+/* The key of an item that obs_sorter_next has given. */
+static inline ObsSortKey
+obs_sorter_key(const void *item)
+{
+	return ((const ObsSortKey *) item)[-1];
+}
 
 extern void obs_sorter_end(ObsSorter *sorter);
 

@@ -14,6 +14,7 @@
 #include "utils/plancache.h"
 #include "utils/rel.h"
 
+#include "pg/replay/postponed.h"
 #include "pg/replay/statement.h"
 
 static void
@@ -205,6 +206,10 @@ obs_statement_run(ObsStatements *statements, ObsStatement statement, const ObsRo
 
 	if (statements->plans[statement] == NULL)
 		statements->plans[statement] = prepare(target, statement);
+	MemoryContextSwitchTo(caller);
+
+	if (target->postponed && !finds)
+		return obs_postponed_write(target, statements->plans[statement], datums, nulls);
 
 	int status =
 		SPI_execute_plan(statements->plans[statement], datums, nulls, false, finds ? 2 : 0);
@@ -213,4 +218,13 @@ obs_statement_run(ObsStatements *statements, ObsStatement statement, const ObsRo
 	if (status < 0)
 		elog(ERROR, "could not change the target: %s", SPI_result_code_string(status));
 	return SPI_processed;
+}
+
+void
+obs_statements_free(ObsStatements *statements)
+{
+	for (int i = 0; i < OBS_SQL_COUNT; i++)
+		if (statements->plans[i])
+			SPI_freeplan(statements->plans[i]);
+	*statements = (ObsStatements){statements->target};
 }

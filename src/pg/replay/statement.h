@@ -39,4 +39,7 @@ typedef struct ObsStatements
 extern uint64 obs_statement_run(ObsStatements *statements, ObsStatement statement,
 								const ObsRowValue *key, const ObsRowValue *values);
 
+/* Frees the plans, which are made again if they are needed. */
+extern void obs_statements_free(ObsStatements *statements);
+
 #endif

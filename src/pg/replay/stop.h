@@ -5,8 +5,7 @@
 #ifndef OBS_REPLAY_STOP_H
 #define OBS_REPLAY_STOP_H
 
-/* Stands for a header number that is blank, or has overflowed its field. IBM never uses it. */
-#define OBS_NO_NUMBER PG_UINT64_MAX
+#include "pg/replay/position.h"
 
 /* Enough of an entry to name it. */
 typedef struct ObsEntryId
@@ -14,9 +13,11 @@ typedef struct ObsEntryId
 	const char *file_name;
 	int64 number; /* of the record, from 1 */
 	int64 offset;
-	uint64 sequence;
+	int64 ordinal; /* among all the entries that the call reads, from 1; 0 for no entry */
+	ObsPosition position;
 	char code;
 	char type[3];
+	bool of_library; /* messages give its position, and hints are for obs_journal_sync */
 } ObsEntryId;
 
 typedef enum ObsStop
@@ -55,6 +56,11 @@ typedef enum ObsStop
 	OBS_STOP_CLEAR_OPEN,
 	OBS_STOP_CLEAR_ROLLED_BACK,
 
+	/* by the spans of a library's tables */
+	OBS_STOP_NO_TABLE,
+	OBS_STOP_ACROSS_BOUND,
+	OBS_STOP_CLOCK_SET_BACK,
+
 	/* by the target */
 	OBS_STOP_DOES_NOT_FIT,
 	OBS_STOP_ROW_EXISTS,
@@ -69,6 +75,12 @@ typedef enum ObsStop
 /* Raises the error for a stop at this entry. "detail" is a sentence, or NULL. */
 extern void obs_replay_stop(const ObsEntryId *entry, ObsStop stop, const char *detail)
 	__attribute__((noreturn));
+
+/* The same with a hint of the caller's. */
+extern void obs_replay_refuse(const ObsEntryId *entry, const char *cause, const char *detail,
+							  const char *hint) __attribute__((noreturn));
+
+extern const char *obs_stop_cause(ObsStop stop);
 
 /* The entry as messages name it, such as "entry 12 (R UP)", in the current memory context. */
 extern char *obs_entry_name(const ObsEntryId *entry);

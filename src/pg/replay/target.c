@@ -60,9 +60,10 @@ add_column(ObsTarget *target, Form_pg_attribute attribute)
 	ObsTargetColumn *column = &target->columns[target->ncolumns++];
 
 	column->name = pstrdup(NameStr(attribute->attname));
+	column->attnum = attribute->attnum;
 	column->typid = attribute->atttypid;
 	column->collation = attribute->attcollation;
-	column->type = lookup_type_cache(column->typid, TYPECACHE_EQ_OPR_FINFO | TYPECACHE_LT_OPR);
+	column->type = lookup_type_cache(column->typid, TYPECACHE_EQ_OPR_FINFO | TYPECACHE_LT_OPR | TYPECACHE_HASH_EXTENDED_PROC_FINFO);
 	column->seldom_set = attribute->attidentity == ATTRIBUTE_IDENTITY_ALWAYS;
 	return column;
 }
@@ -78,6 +79,7 @@ add_field(ObsTarget *target, const ObsLayout *journal, const ObsField *field,
 	Oid collation;
 
 	column->field = field;
+	column->decoder = obs_single_decoder(field);
 	column->describes_entry = field->origin != OBS_FROM_IMAGE && field->origin != OBS_FROM_CONSTANT;
 	get_atttypetypmodcoll(journal->relid, field->column + 1, &typid, &typmod, &collation);
 	if (typid == attribute->atttypid &&
@@ -95,6 +97,7 @@ add_field(ObsTarget *target, const ObsLayout *journal, const ObsField *field,
 	*retyped = *field;
 	obs_field_retype(retyped, OBS_FORMAT_JOURNAL, attribute->atttypid, attribute->atttypmod, false);
 	column->field = retyped;
+	column->decoder = obs_single_decoder(retyped);
 }
 
 static Form_pg_attribute
@@ -125,7 +128,11 @@ match_columns(ObsTarget *target, const ObsLayout *journal, const char *rrn_colum
 			matched |= field->origin == OBS_FROM_IMAGE;
 		}
 		else if (field->origin == OBS_FROM_IMAGE)
+		{
 			appendStringInfo(&left_out, "%s\"%s\"", left_out.len ? ", " : "", field->name);
+			if (attribute == NULL)
+				target->left_out = lappend(target->left_out, unconstify(char *, field->name));
+		}
 	}
 
 	if (!matched)
@@ -257,7 +264,11 @@ add_rrn_column(ObsTarget *target, const ObsLayout *journal, const char *name)
 	add_column(target, attribute);
 	add_key(target, name);
 	target->by_rrn = true;
+}
 
+static void
+add_members_to_rrn(ObsTarget *target, const char *name)
+{
 	/* A target whose record numbers are unique holds one member, whatever its other columns say. */
 	if (in_unique_index(target, name, true))
 		return;
@@ -268,47 +279,130 @@ add_rrn_column(ObsTarget *target, const ObsLayout *journal, const char *name)
 	}
 }
 
+/* NIL if there is none. */
 static List *
-primary_key(Relation rel)
+primary_key(Oid relid)
 {
 	Oid constraint;
-	Bitmapset *numbers = get_primary_key_attnos(RelationGetRelid(rel), true, &constraint);
+	Bitmapset *numbers = get_primary_key_attnos(relid, true, &constraint);
 	List *names = NIL;
 
-	if (numbers == NULL)
-		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-				errmsg("target \"%s\" has no primary key", RelationGetRelationName(rel)),
-				errhint("Say how to find a row, with \"key\" or \"rrn_column\"."));
 	for (int i = bms_next_member(numbers, -1); i >= 0; i = bms_next_member(numbers, i))
-		names = lappend(names, get_attname(RelationGetRelid(rel),
-										   i + FirstLowInvalidHeapAttributeNumber, false));
+		names = lappend(names, get_attname(relid, i + FirstLowInvalidHeapAttributeNumber, false));
 	return names;
 }
 
-ObsTarget *
-obs_target_open(Oid relid, const ObsLayout *journal, List *key, const char *rrn_column)
+static void
+require_some_key(Oid relid, List *key, const char *hint)
+{
+	if (key == NIL)
+		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+				errmsg("target \"%s\" has no primary key", get_rel_name(relid)), errhint("%s", hint));
+}
+
+static ObsTarget *
+open_target(Oid relid, const ObsLayout *journal, const char *rrn_column)
 {
 	ObsTarget *target = palloc0(sizeof(ObsTarget));
-	ListCell *cell;
 
-	if (key != NIL && rrn_column)
-		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-				errmsg("\"key\" and \"rrn_column\" cannot both be given"));
-
+	target->journal = journal;
 	target->rel = open_table(relid, &target->tables);
 	target->may_show_values = obs_may_see_bytes(journal->relid);
 	target->columns = palloc0((journal->nfields + 1) * sizeof(ObsTargetColumn));
 	target->keys = palloc((journal->nfields + 1) * sizeof(int));
 	match_columns(target, journal, rrn_column);
 	find_member_columns(target);
-
 	if (rrn_column)
 		add_rrn_column(target, journal, rrn_column);
+	return target;
+}
+
+ObsTarget *
+obs_target_open(Oid relid, const ObsLayout *journal, List *key, const char *rrn_column)
+{
+	ListCell *cell;
+
+	if (key != NIL && rrn_column)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("\"key\" and \"rrn_column\" cannot both be given"));
+
+	ObsTarget *target = open_target(relid, journal, rrn_column);
+
+	if (rrn_column)
+		add_members_to_rrn(target, rrn_column);
 	else if (key == NIL)
-		key = primary_key(target->rel);
+		require_some_key(relid, key = primary_key(relid),
+						 "Say how to find a row, with \"key\" or \"rrn_column\".");
 	foreach(cell, key)
 		add_key(target, lfirst(cell));
 	Assert(target->nkeys > 0);
+	return target;
+}
+
+bool
+obs_is_rrn_key(const ObsLayout *journal, const char *name)
+{
+	const ObsField *field = obs_layout_find(journal, name);
+
+	return strcmp(name, "rrn") == 0 && (field == NULL || field->origin != OBS_FROM_IMAGE);
+}
+
+List *
+obs_journal_key_names(const ObsLayout *journal)
+{
+	List *names = NIL;
+	ListCell *cell;
+
+	foreach(cell, journal->options.key ? obs_list_parse("key", journal->options.key) : NIL)
+	{
+		const ObsListItem *item = lfirst(cell);
+		const ObsField *field = obs_layout_find_named(journal, item);
+
+		if (field == NULL ? pg_strcasecmp(item->text, "rrn") != 0 : field->column < 0)
+			obs_layout_refuse(journal, psprintf("Its key names \"%s\", which is no column.", item->text),
+							  "Set the option key again.");
+		names = lappend(names, pstrdup(field ? field->name : "rrn"));
+	}
+	return names;
+}
+
+ObsTarget *
+obs_target_open_for_library(Oid relid, const ObsLayout *journal)
+{
+	List *primary = primary_key(relid);
+	List *key = journal->options.key ? obs_journal_key_names(journal) : primary;
+	const char *rrn_column = NULL;
+	ListCell *cell;
+
+	foreach(cell, key)
+		if (obs_is_rrn_key(journal, lfirst(cell)))
+			rrn_column = lfirst(cell);
+
+	ObsTarget *target = open_target(relid, journal, rrn_column);
+
+	require_some_key(relid, key, "Give it one, or set the journal table's option key.");
+	foreach(cell, key)
+		if (lfirst(cell) != rrn_column)
+			add_key(target, lfirst(cell));
+	foreach(cell, primary)
+	{
+		int index = obs_target_find(target, lfirst(cell));
+
+		if (index >= 0 && target->columns[index].member_part != OBS_MEMBER_NONE &&
+			!target->columns[index].in_key)
+			add_key(target, lfirst(cell));
+	}
+	for (ObsTargetColumn *column = target->columns; column < target->columns + target->ncolumns; column++)
+	{
+		column->is_label = false;
+		column->seldom_set |= column->in_key;
+		if (column->in_key)
+			continue;
+
+		/* A constant such as the date of a load is written, but is no fact about the row. */
+		column->describes_entry |= column->member_part != OBS_MEMBER_NONE;
+		column->member_part = OBS_MEMBER_NONE;
+	}
 	return target;
 }
 

@@ -7,7 +7,7 @@
 
 #include "utils/typcache.h"
 
-#include "pg/layout/layout.h"
+#include "pg/record/single.h"
 
 /* A member column says which member a row came from. These are the kinds. */
 typedef enum ObsMemberPart
@@ -22,11 +22,13 @@ typedef enum ObsMemberPart
 typedef struct ObsTargetColumn
 {
 	const char *name;
+	AttrNumber attnum;
 	Oid typid;
 	Oid collation;
 	TypeCacheEntry *type;
 
 	const ObsField *field; /* gives the target's type; NULL for rrn_column */
+	ObsSingleDecoder decoder;
 
 	bool describes_entry; /* a header field, say: it is written, but never compared */
 	bool in_key;
@@ -41,8 +43,17 @@ typedef struct ObsTargetColumn
 	bool is_label;
 } ObsTargetColumn;
 
+typedef struct ObsRowCounts
+{
+	int64 inserted;
+	int64 updated;
+	int64 deleted;
+} ObsRowCounts;
+
+/* A table as one journal table sees it. Several of these may have the same "rel". */
 typedef struct ObsTarget
 {
+	const ObsLayout *journal;
 	Relation rel;
 	List *tables; /* the OIDs of the table and its descendants */
 	bool may_show_values;
@@ -53,6 +64,17 @@ typedef struct ObsTarget
 	int *keys; /* indexes into columns; rrn_column comes first */
 	bool by_rrn;
 	ObsType rrn_type;
+	List *left_out; /* the names of the image columns that it does not take */
+
+	/* The state of the replay */
+	ObsRowCounts counts;
+	bool is_shared; /* another ObsTarget has the same table */
+	int group; /* all the edits of one group are made before those of the next */
+	struct ObsMembers *members;
+	struct ObsTies *ties;
+	struct ObsWriter *writer;
+	struct ObsPostponed *postponed; /* NULL if all its foreign keys act at once */
+	int64 joined;
 } ObsTarget;
 
 /*
@@ -61,7 +83,19 @@ typedef struct ObsTarget
  */
 extern ObsTarget *obs_target_open(Oid relid, const ObsLayout *journal, List *key,
 								  const char *rrn_column);
+
+/*
+ * The same for obs_journal_sync, where the journal table's option key, or else the primary key,
+ * finds the rows. Only the member columns in either of those tell members apart.
+ */
+extern ObsTarget *obs_target_open_for_library(Oid relid, const ObsLayout *journal);
 extern void obs_target_close(ObsTarget *target);
+
+/* The names in a journal table's option key. There, rrn need not be a column. */
+extern List *obs_journal_key_names(const ObsLayout *journal);
+
+/* True of a name in a key that stands for the relative record number. */
+extern bool obs_is_rrn_key(const ObsLayout *journal, const char *name);
 
 /* The index of a column that the journal fills, or -1. */
 extern int obs_target_find(const ObsTarget *target, const char *name);

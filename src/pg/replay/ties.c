@@ -14,6 +14,7 @@
 #include "access/table.h"
 #include "optimizer/optimizer.h"
 #include "utils/rel.h"
+#include "utils/rls.h"
 
 #include "pg/replay/ties.h"
 
@@ -54,6 +55,26 @@ tie_index(const ObsTarget *target, ObsTies *ties, Relation rel, Relation index)
 		tie_column(target, ties, rel, i + FirstLowInvalidHeapAttributeNumber);
 }
 
+/* True if the index refuses, at once, every row whose key equals another's. */
+static bool
+guards_key(const ObsTarget *target, Relation index)
+{
+	Form_pg_index form = index->rd_index;
+	int covered = 0;
+
+	for (int i = 0; i < form->indnkeyatts; i++)
+		for (int k = 0; k < target->nkeys; k++)
+		{
+			const ObsTargetColumn *column = &target->columns[target->keys[k]];
+
+			covered += column->attnum == form->indkey.values[i] &&
+					   column->type->btree_opf == index->rd_opfamily[i] &&
+					   column->collation == index->rd_indcollation[i];
+		}
+	return form->indisunique && form->indimmediate && form->indisvalid &&
+		   covered == form->indnkeyatts && RelationGetIndexPredicate(index) == NIL;
+}
+
 static void
 tie_table(const ObsTarget *target, ObsTies *ties, Relation rel)
 {
@@ -65,6 +86,7 @@ tie_table(const ObsTarget *target, ObsTies *ties, Relation rel)
 		Relation index = index_open(lfirst_oid(cell), AccessShareLock);
 
 		tie_index(target, ties, rel, index);
+		ties->takes_copy |= rel == target->rel && guards_key(target, index);
 		index_close(index, AccessShareLock);
 	}
 
@@ -84,12 +106,14 @@ tie_table(const ObsTarget *target, ObsTies *ties, Relation rel)
 		ties->has_triggers |= !rel->trigdesc->triggers[i].tgisinternal;
 }
 
-void
-obs_ties_find(const ObsTarget *target, ObsTies *ties)
+ObsTies *
+obs_ties_find(const ObsTarget *target)
 {
+	ObsTies *ties = palloc(sizeof(ObsTies));
+	Relation root = target->rel;
 	ListCell *cell;
 
-	*ties = (ObsTies){.columns = palloc0(target->ncolumns * sizeof(bool))};
+	*ties = (ObsTies){palloc0(target->ncolumns * sizeof(bool))};
 	foreach(cell, target->tables)
 	{
 		Relation rel = table_open(lfirst_oid(cell), NoLock);
@@ -97,4 +121,11 @@ obs_ties_find(const ObsTarget *target, ObsTies *ties)
 		tie_table(target, ties, rel);
 		table_close(rel, NoLock);
 	}
+	for (int k = 0; k < target->nkeys; k++)
+		ties->takes_copy &= !target->columns[target->keys[k]].is_label;
+	ties->takes_copy &=
+		!ties->has_triggers && root->rd_rules == NULL &&
+		(root->rd_rel->relkind == RELKIND_PARTITIONED_TABLE || list_length(target->tables) == 1) &&
+		check_enable_rls(RelationGetRelid(root), InvalidOid, true) != RLS_ENABLED;
+	return ties;
 }

@@ -12,8 +12,11 @@ typedef struct ObsTies
 	bool *columns; /* for each ObsTargetColumn: a constraint compares it with other rows' */
 	bool refers_to_itself;
 	bool has_triggers; /* other than those of constraints */
+
+	/* COPY does just what an INSERT would, and an index refuses a key that is there already. */
+	bool takes_copy;
 } ObsTies;
 
-extern void obs_ties_find(const ObsTarget *target, ObsTies *ties);
+extern ObsTies *obs_ties_find(const ObsTarget *target);
 
 #endif

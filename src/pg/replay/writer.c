@@ -1,6 +1,6 @@
 /*
  * writer.c
- *		Checks each edit against the target, and makes it.
+ *		Checks an edit against its target, and makes it.
  *
  * Before a row is written it is looked up by its key. An insert must find no row, and an update or
  * a delete must find one that equals the journal's before-image. Anything else means that the
@@ -12,12 +12,12 @@
 #include "access/htup_details.h"
 #include "executor/instrument.h"
 #include "utils/builtins.h"
-#include "utils/memutils.h"
 #include "utils/rel.h"
 
-#include "pg/replay/cascades.h"
+#include "pg/replay/postponed.h"
 #include "pg/replay/statement.h"
 #include "pg/replay/writer.h"
+#include "pg/value/guard.h"
 
 /*
  * Whether an index will serve depends on more than the catalog shows (its selectivity, row
@@ -28,7 +28,7 @@
 #define FREE_PAGES 200000
 #define PAGES_PER_LOOKUP 64
 
-typedef struct Writer
+typedef struct ObsWriter
 {
 	const ObsTarget *target;
 	ObsStatements statements;
@@ -287,7 +287,7 @@ warn_of_kept_rows(Writer *writer, const ObsRowValue *member)
 static void
 clear_rows(Writer *writer, const ObsEdit *edit)
 {
-	if (writer->emptied == edit->member)
+	if (writer->emptied == edit->member && !writer->target->is_shared)
 		return;
 
 	uint64 deleted = obs_statement_run(&writer->statements, OBS_SQL_CLEAR, NULL, edit->before);
@@ -302,8 +302,10 @@ clear_rows(Writer *writer, const ObsEdit *edit)
 }
 
 static void
-make_edit(Writer *writer, const ObsEdit *edit)
+make_edit(void *argument)
 {
+	const ObsEdit *edit = argument;
+	Writer *writer = edit->target->writer;
 	ObsRowValue *row;
 
 	writer->edit = edit;
@@ -337,28 +339,52 @@ make_edit(Writer *writer, const ObsEdit *edit)
 }
 
 void
-obs_write_edits(const ObsTarget *target, ObsFold *fold, ObsRowCounts *counts)
+obs_writer_begin(ObsTarget *target)
 {
-	Writer writer = {
-		.target = target, .statements = {target}, .counts = counts, .pages_left = FREE_PAGES};
-	List *cascades = obs_cascades_watch(target);
-	ObsEdit *edit;
+	target->writer = palloc(sizeof(Writer));
+	*target->writer = (Writer){target, {target}, &target->counts, .pages_left = FREE_PAGES};
+}
 
-	SPI_connect();
+void
+obs_write_edit(const ObsEdit *edit)
+{
+	ObsTarget *target = edit->target;
+	ObsEntryContext context;
 
-	MemoryContext scratch =
-		AllocSetContextCreate(CurrentMemoryContext, "journal edit", ALLOCSET_DEFAULT_SIZES);
+	if (target->postponed)
+		obs_postponed_set_entry(target->postponed, &edit->last);
+	obs_entry_context_push(&context, &edit->first, &edit->last);
+	if (!edit->accepted)
+		make_edit(unconstify(ObsEdit *, edit));
+	else if (obs_guard_call(make_edit, unconstify(ObsEdit *, edit), true) == NULL)
+		obs_count_edit(&target->counts, edit->kind);
+	obs_entry_context_pop(&context);
+}
 
-	MemoryContextSwitchTo(scratch);
-	while ((edit = obs_fold_next(fold)) != NULL)
-	{
-		ObsEntryContext context;
+bool
+obs_writer_is_empty(const ObsTarget *target)
+{
+	uint64 found = obs_statement_run(&target->writer->statements, OBS_SQL_FIND_ANY, NULL, NULL);
 
-		obs_entry_context_push(&context, &edit->first, &edit->last);
-		make_edit(&writer, edit);
-		obs_entry_context_pop(&context);
-		MemoryContextReset(scratch);
-	}
-	SPI_finish();
-	obs_cascades_report(target, cascades, writer.rows_changed);
+	SPI_freetuptable(SPI_tuptable);
+	return found == 0;
+}
+
+bool
+obs_writer_is_vacant(const ObsEdit *edit)
+{
+	return !has_row(edit->target->writer, OBS_SQL_FIND, edit->after);
+}
+
+void
+obs_writer_note_insert(const ObsTarget *target)
+{
+	target->writer->emptied = NULL;
+}
+
+int64
+obs_writer_end(const ObsTarget *target)
+{
+	obs_statements_free(&target->writer->statements);
+	return target->writer->rows_changed;
 }
