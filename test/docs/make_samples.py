@@ -48,8 +48,13 @@ def order(number: int, billed: int, status: str, amount: str,
             + packed(amount, 5) + text(shipped or "0001-01-01", 10)), f"0000{int(not shipped)}"
 
 
-def journal() -> list[Entry]:
-    """A day's transactions on SHOP/ORDERS, which was empty before them."""
+def line(number: int, place: int, product: str) -> tuple[bytes, str]:
+    """An image as LINES.DDS describes it."""
+    return text(f"{number:07}{place:03}{product}", 20), ""
+
+
+def journal(with_lines: bool = False) -> list[Entry]:
+    """A day's transactions on SHOP/ORDERS and SHOP/LINES, which were empty before them."""
     entries: list[Entry] = []
 
     def transaction(time: str, user: str, end: str,
@@ -57,19 +62,25 @@ def journal() -> list[Entry]:
         shared = {"jotstp": datetime.fromisoformat(f"2024-03-01 {time}"), "jouser": user,
                   "jouspf": user, "jopgm": "ORDENTRY", "joccid": len(entries) + 1}
         entries.append(Entry("C SC", **shared))
-        entries.extend(Entry(kind, *row, joctrr=rrn, joobj="ORDERS", jolib="SHOP", jombr="ORDERS",
-                             **shared) for kind, rrn, row in changes)
+        for kind, rrn, row in changes:
+            file = "ORDERS" if row[1] else "LINES"
+            if with_lines or file == "ORDERS":
+                entries.append(Entry(kind, *row, joctrr=rrn, joobj=file, jolib="SHOP", jombr=file,
+                                     **shared))
         entries.append(Entry(end, **shared))
 
     placed, reduced, mistyped = (order(501, 1001, "OPEN", amount)
                                  for amount in ("1200.00", "950.00", "9.50"))
     cancelled = order(502, 1002, "HELD", "75.25")
     transaction("09:15:00", "SALES", "C CM", ("R PT", 1, placed), ("R PT", 2, cancelled),
-                ("R PT", 3, order(503, 1003, "OPEN", "18400.00")))
+                ("R PT", 3, order(503, 1003, "OPEN", "18400.00")),
+                ("R PT", 1, line(501, 1, "FLOUR")), ("R PT", 2, line(501, 2, "YEAST")),
+                ("R PT", 3, line(502, 1, "SACKS")), ("R PT", 4, line(503, 1, "ROPE")))
     transaction("10:40:00", "MANAGER", "C CM", ("R UB", 1, placed), ("R UP", 1, reduced))
     transaction("11:05:00", "SALES", "C RB", ("R UB", 1, reduced), ("R UP", 1, mistyped),
                 ("R BR", 1, mistyped), ("R UR", 1, reduced))
-    transaction("13:30:00", "SALES", "C CM", ("R DL", 2, cancelled))
+    transaction("13:30:00", "SALES", "C CM", ("R DL", 2, cancelled),
+                ("R DL", 3, line(502, 1, "SACKS")))
     transaction("16:20:00", "DEPOT", "C CM", ("R UB", 1, reduced),
                 ("R UP", 1, order(501, 1001, "SHIPPED", "950.00", "2024-03-01")))
     return entries
@@ -89,6 +100,9 @@ def main(folder: Path) -> None:
     (folder / "BILL.DAT").write_bytes(bills())
     (folder / "ACCOUNTS.UNLOAD").write_bytes(b"".join(account(*row) for row in ACCOUNTS))
     (folder / "ORDERS.JRN").write_bytes(Outfile(5).build(journal()))
+    records = list(Outfile(5).records(journal(with_lines=True)))
+    (folder / "SHOP1.JRN").write_bytes(b"".join(records[:11]))
+    (folder / "SHOP2.JRN").write_bytes(b"".join(records[9:]))
 
 
 if __name__ == "__main__":

@@ -134,19 +134,29 @@ find_entry(const Chain *chain, Link *link, ObsLandmark sought)
 	return found;
 }
 
-/* Adds exports at one end for as long as one of them goes further. "end" is 0 for the front. */
+static const Link *
+outer_link(const Chain *chain, int end)
+{
+	return end == 0 ? linitial(chain->placed) : llast(chain->placed);
+}
+
+/*
+ * Adds exports at one end for as long as one of them goes further. "end" is 0 for the front. Those that
+ * lie wholly within a new one make way for it.
+ */
 static void
 extend(Chain *chain, int end)
 {
 	for (int i = 0; i < list_length(chain->links); i++)
 	{
 		Link *link = list_nth(chain->links, i);
-		const Link *outer = end == 0 ? linitial(chain->placed) : llast(chain->placed);
-		int64 found = link->is_placed ? 0 : find_entry(chain, link, outer->marks[end]);
+		int64 found = link->is_placed ? 0 : find_entry(chain, link, outer_link(chain, end)->marks[end]);
 
 		if (found == 0 || found == link->ends[end].number)
 			continue;
 		link->is_placed = true;
+		while (chain->placed != NIL && find_entry(chain, link, outer_link(chain, end)->marks[1 - end]) > 0)
+			chain->placed = end == 0 ? list_delete_first(chain->placed) : list_delete_last(chain->placed);
 		chain->placed = end == 0 ? lcons(link, chain->placed) : lappend(chain->placed, link);
 		i = -1;
 	}
@@ -183,6 +193,7 @@ build(Chain *chain, List *landmarks, bool no_gaps)
 	chain->placed = list_make1(anchor);
 	extend(chain, 1);
 	extend(chain, 0);
+	extend(chain, 1);
 
 	foreach(cell, chain->links)
 	{

@@ -172,8 +172,10 @@ obs_postponed_write(const ObsTarget *target, SPIPlanPtr plan, Datum *values, con
 
 	uint64 rows = SPI_processed;
 
-	MemoryContextSwitchTo(caller);
+	/* Core keeps what it allocates here in the state, as for a row that has changed partitions. */
+	MemoryContextSwitchTo(state->es_query_cxt);
 	AfterTriggerEndQuery(state);
+	MemoryContextSwitchTo(caller);
 	if (is_nested)
 		free_state(state);
 	return rows;
