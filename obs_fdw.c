@@ -9,6 +9,7 @@
 #include "utils/builtins.h"
 #include "utils/guc.h"
 
+#include "pg/aggregate/paths.h"
 #include "pg/compat/compat.h"
 #include "pg/copy/hook.h"
 #include "pg/filter/clause.h"
@@ -19,6 +20,8 @@
 #include "pg/layout/warning.h"
 #include "pg/migrate/migration.h"
 #include "pg/scan/analyze.h"
+#include "pg/scan/explain.h"
+#include "pg/scan/join.h"
 #include "pg/scan/plan.h"
 #include "pg/scan/scan.h"
 #include "pg/write/modify.h"
@@ -36,6 +39,10 @@ _PG_init(void)
 							 "Tests conditions on a record's bytes, before a row is built.", NULL,
 							 &obs_enable_early_filter, true, PGC_USERSET, GUC_EXPLAIN, NULL, NULL,
 							 NULL);
+	DefineCustomBoolVariable("obs_fdw.enable_join_filter", "Discards records by the keys of a hash join.", NULL,
+							 &obs_enable_join_filter, true, PGC_USERSET, GUC_EXPLAIN, NULL, NULL, NULL);
+	DefineCustomBoolVariable("obs_fdw.enable_aggregates", "Computes aggregates inside the scan.", NULL,
+							 &obs_enable_aggregates, true, PGC_USERSET, GUC_EXPLAIN, NULL, NULL, NULL);
 	DefineCustomBoolVariable("obs_fdw.enable_simd",
 							 "Decodes with vector instructions where the processor has them.", NULL,
 							 &obs_enable_simd, true, PGC_USERSET, 0, NULL, NULL, NULL);
@@ -48,6 +55,8 @@ _PG_init(void)
 							&obs_stretch_size, 16 * 1024, 1, MAX_KILOBYTES, PGC_USERSET, GUC_UNIT_KB,
 							NULL, NULL, NULL);
 	MarkGUCPrefixReserved("obs_fdw");
+	obs_join_init();
+	obs_aggregate_init();
 	obs_modify_init();
 	obs_copy_init();
 }
@@ -59,6 +68,7 @@ obs_fdw_handler(PG_FUNCTION_ARGS)
 
 	obs_plan_set_routines(routine);
 	obs_scan_set_routines(routine);
+	obs_explain_set_routines(routine);
 	obs_analyze_set_routines(routine);
 	obs_modify_set_routines(routine);
 	obs_import_set_routines(routine);

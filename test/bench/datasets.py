@@ -108,6 +108,15 @@ class Datasets:
         self.db.execute("CREATE TABLE picks AS SELECT (1 + n * %s::bigint / 1000)::integer AS id "
                         "FROM generate_series(0, 999) AS n; ANALYZE picks", self.count("accounts"))
 
+    def _make_zoned(self) -> None:
+        """The accounts with zoned numbers in place of packed and binary ones."""
+        digits = {"id": 9, "acct": 15, "region": 4, "balance": 13, "lim": 9, "rate": 5, "qty": 9}
+        self.make("accounts")
+        self.db.table("zoned", [
+            (name, type_name, {"syntax": "zoned", "length": digits[name], "null_equivalent": "blanks"}
+             if name in digits else options) for name, type_name, options in ACCOUNT], writable=True)
+        self.db.execute("INSERT INTO zoned TABLE accounts")
+
     def _make_numbered(self) -> None:
         self.db.table("numbered", [*ACCOUNT, ("record_number", "bigint", {})],
                       filename=self.path("accounts"))

@@ -159,8 +159,12 @@ obs_column_load(ObsColumn *column, ObsSelection *selection, int first, int count
 	else if (only_verdicts && column->text_loader->judge)
 		column->text_loader->judge(column->text_loader, addresses, count, column->cells);
 	else
+	{
+		column->loaded = memory;
 		memory = obs_text_loader_run(column->text_loader, addresses, count, memory, column->datums,
 									 column->cells);
+		column->loaded_size = memory - column->loaded;
+	}
 	obs_selection_correct(selection, field, first, count, column->cells);
 
 	if (column->int_loader && column->size > 0)

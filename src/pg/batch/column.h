@@ -38,11 +38,22 @@ typedef struct ObsColumn
 	struct ObsIntLoader *int_loader;
 	struct ObsTextLoader *text_loader;
 
+	/* The memory that the text loader has filled for this batch */
+	const char *loaded;
+	Size loaded_size;
+
 	/* For the source file_name: the last name, and what it gave */
 	const char *file_name;
 	Datum file_name_datum;
 	uint8 file_name_cell;
 } ObsColumn;
+
+/* True if a row's text has a header of four bytes, and 32 bytes after its end may be read. */
+static inline bool
+obs_column_has_slack(const ObsColumn *column, int row)
+{
+	return column->datums[row] - PointerGetDatum(column->loaded) < column->loaded_size;
+}
 
 /* Makes a column with room for so many rows, in the current memory context. */
 extern void obs_column_init(ObsColumn *column, const ObsField *field, ObsColumnForm form, int rows);

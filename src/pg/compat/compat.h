@@ -64,6 +64,25 @@ obs_call_input(FmgrInfo *input, char *text, Oid parameter, int32 typmod, Datum *
 #endif
 }
 
+#if PG_VERSION_NUM >= 160000
+#define obs_group_clause(root) ((root)->processed_groupClause)
+#else
+#define obs_group_clause(root) ((root)->parse->groupClause)
+#endif
+
+/* An unordered path that gives a relation's groups. */
+static inline Path *
+obs_create_upper_path(PlannerInfo *root, RelOptInfo *rel, double rows, Cost startup, Cost total)
+{
+#if PG_VERSION_NUM >= 180000
+	return (Path *) create_foreign_upper_path(root, rel, NULL, rows, 0, startup, total, NIL, NULL, NIL, NIL);
+#elif PG_VERSION_NUM >= 170000
+	return (Path *) create_foreign_upper_path(root, rel, NULL, rows, startup, total, NIL, NULL, NIL, NIL);
+#else
+	return (Path *) create_foreign_upper_path(root, rel, NULL, rows, startup, total, NIL, NULL, NIL);
+#endif
+}
+
 /* An unordered path over a base relation. */
 static inline Path *
 obs_create_scan_path(PlannerInfo *root, RelOptInfo *rel, double rows, Cost startup, Cost total)

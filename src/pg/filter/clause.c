@@ -1,6 +1,6 @@
 /*
  * clause.c
- *		Recognizes the conditions that can be tested before a row is built.
+ *		Recognizes the simple conditions, on one column, that can screen records by their bytes.
  */
 #include "postgres.h"
 
@@ -26,9 +26,21 @@ field_of_attribute(const ObsLayout *layout, int attribute)
 	return NULL;
 }
 
-/* The field that an expression is, under casts that keep its order and equality; or NULL. */
-static const ObsField *
-field_of(const ObsLayout *layout, Index relid, Expr *expr)
+const ObsField *
+obs_var_field(const ObsLayout *layout, Index relid, Expr *expr)
+{
+	while (IsA(expr, RelabelType))
+		expr = ((RelabelType *) expr)->arg;
+
+	Var *var = (Var *) expr;
+
+	return IsA(var, Var) && (Index) var->varno == relid && var->varlevelsup == 0
+			   ? field_of_attribute(layout, var->varattno)
+			   : NULL;
+}
+
+const ObsField *
+obs_expression_field(const ObsLayout *layout, Index relid, Expr *expr)
 {
 	for (;;)
 	{
@@ -43,12 +55,7 @@ field_of(const ObsLayout *layout, Index relid, Expr *expr)
 			break;
 	}
 
-	Var *var = (Var *) expr;
-
-	if (!IsA(var, Var) || (Index) var->varno != relid || var->varlevelsup != 0)
-		return NULL;
-
-	const ObsField *field = field_of_attribute(layout, var->varattno);
+	const ObsField *field = obs_var_field(layout, relid, expr);
 
 	if (field == NULL || field->array || field->type.class == OBS_TYPE_BYTEA ||
 		field->type.class == OBS_TYPE_OTHER)
@@ -62,8 +69,8 @@ is_repeatable(Expr *expr)
 	return !contain_volatile_functions((Node *) expr) && !contain_subplans((Node *) expr);
 }
 
-static bool
-is_operand(Expr *expr)
+bool
+obs_is_operand(Expr *expr)
 {
 	return !contain_var_clause((Node *) expr) && is_repeatable(expr);
 }
@@ -89,36 +96,42 @@ is_comparable(const ObsField *field, Oid type)
 	}
 }
 
-static bool
-is_deterministic(Oid collation)
+bool
+obs_collation_is_deterministic(Oid collation)
 {
 	return OidIsValid(collation) && get_collation_isdeterministic(collation);
+}
+
+int
+obs_comparison_strategy(const ObsField *field, Oid operator, Oid *operand_type)
+{
+	Oid column_type;
+
+	if (!OidIsValid(operator))
+		return 0;
+	op_input_types(operator, &column_type, operand_type);
+	if (!is_comparable(field, column_type) || !is_comparable(field, *operand_type))
+		return 0;
+
+	Oid family = lookup_type_cache(column_type, TYPECACHE_BTREE_OPFAMILY)->btree_opf;
+	Oid negator = get_negator(operator);
+	int strategy = get_op_opfamily_strategy(operator, family);
+
+	return strategy == 0 && OidIsValid(negator) &&
+				   get_op_opfamily_strategy(negator, family) == BTEqualStrategyNumber
+			   ? OBS_NOT_EQUAL
+			   : strategy;
 }
 
 /* Sets the strategy and the operand's type, if the operator is a built-in comparison. */
 static bool
 recognize_operator(ObsClause *clause, Oid operator, Oid collation)
 {
-	Oid column_type;
-
-	if (!OidIsValid(operator))
-		return false;
-	op_input_types(operator, & column_type, &clause->operand_type);
-	if (!is_comparable(clause->field, column_type) ||
-		!is_comparable(clause->field, clause->operand_type))
-		return false;
-
-	Oid family = lookup_type_cache(column_type, TYPECACHE_BTREE_OPFAMILY)->btree_opf;
-	Oid negator = get_negator(operator);
-
-	clause->strategy = get_op_opfamily_strategy(operator, family);
-	if (clause->strategy == 0 && OidIsValid(negator) &&
-		get_op_opfamily_strategy(negator, family) == BTEqualStrategyNumber)
-		clause->strategy = OBS_NOT_EQUAL;
+	clause->strategy = obs_comparison_strategy(clause->field, operator, &clause->operand_type);
 
 	/* No collation sorts as a CCSID does, and some hold different characters to be equal. */
 	if (clause->field->type.class == OBS_TYPE_TEXT)
-		return clause->strategy == BTEqualStrategyNumber && is_deterministic(collation);
+		return clause->strategy == BTEqualStrategyNumber && obs_collation_is_deterministic(collation);
 	return clause->strategy != 0;
 }
 
@@ -127,9 +140,9 @@ take_arguments(ObsClause *clause, const ObsLayout *layout, Index relid, List *ar
 {
 	if (list_length(args) != 2)
 		return false;
-	clause->field = field_of(layout, relid, swapped ? lsecond(args) : linitial(args));
+	clause->field = obs_expression_field(layout, relid, swapped ? lsecond(args) : linitial(args));
 	clause->operand = swapped ? linitial(args) : lsecond(args);
-	return clause->field != NULL && is_operand(clause->operand);
+	return clause->field != NULL && obs_is_operand(clause->operand);
 }
 
 static bool
@@ -138,7 +151,7 @@ recognize_prefix(ObsClause *clause, Oid function, Oid collation)
 	clause->kind = function == F_STARTS_WITH ? OBS_CLAUSE_PREFIX : OBS_CLAUSE_LIKE;
 	clause->operand_type = TEXTOID;
 	return (function == F_STARTS_WITH || function == F_TEXTLIKE || function == F_BPCHARLIKE) &&
-		   clause->field->type.class == OBS_TYPE_TEXT && is_deterministic(collation);
+		   clause->field->type.class == OBS_TYPE_TEXT && obs_collation_is_deterministic(collation);
 }
 
 static bool
@@ -192,7 +205,7 @@ recognize_state(ObsClause *clause, const ObsLayout *layout, Index relid, Expr *e
 		clause->states = OBS_PASS_FALSE;
 		expr = get_notclausearg(expr);
 	}
-	clause->field = field_of(layout, relid, expr);
+	clause->field = obs_expression_field(layout, relid, expr);
 	return clause->field != NULL && clause->field->type.class != OBS_TYPE_TEXT;
 }
 

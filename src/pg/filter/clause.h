@@ -1,6 +1,6 @@
 /*
  * clause.h
- *		Recognizes the conditions that can be tested before a row is built.
+ *		Recognizes the simple conditions, on one column, that can screen records by their bytes.
  */
 #ifndef OBS_FILTER_CLAUSE_H
 #define OBS_FILTER_CLAUSE_H
@@ -47,5 +47,19 @@ extern ObsClause *obs_clause_recognize(const ObsLayout *layout, Index relid, Exp
 
 /* True if the clause narrows the range of record numbers. */
 extern bool obs_clause_is_on_record_number(const ObsClause *clause);
+
+/* The field that an expression is, under casts that keep its order and equality; or NULL. */
+extern const ObsField *obs_expression_field(const ObsLayout *layout, Index relid, Expr *expr);
+
+/* The field of a Var, of any type; or NULL. */
+extern const ObsField *obs_var_field(const ObsLayout *layout, Index relid, Expr *expr);
+
+/* True of an expression that is the same for every row of a pass. */
+extern bool obs_is_operand(Expr *expr);
+
+/* The strategy of a built-in comparison that has the field on its left, or 0. */
+extern int obs_comparison_strategy(const ObsField *field, Oid operator, Oid *operand_type);
+
+extern bool obs_collation_is_deterministic(Oid collation);
 
 #endif

@@ -1,6 +1,6 @@
 /*
  * filter.c
- *		Tests on a record's bytes, made before a row is built.
+ *		Screens: tests of a simple condition on a record's bytes.
  */
 #include "postgres.h"
 
@@ -51,8 +51,8 @@ obs_filter_init(ObsFilter *filter, const ObsField *field)
 	obs_column_init(&filter->column, field, OBS_AS_INTS, OBS_BATCH_RECORDS);
 }
 
-static bool
-datum_key(const ObsField *field, Datum datum, int64 *key)
+bool
+obs_datum_key(const ObsField *field, Datum datum, int64 *key)
 {
 	ObsDecimal number;
 
@@ -83,16 +83,6 @@ decode_slowly(const ObsField *field, ObsSelection *selection, int position, Datu
 	return isnull ? OBS_CELL_NULL : OBS_CELL_VALUE;
 }
 
-static bool
-is_listed(const ObsFilter *filter, int64 key)
-{
-	const int64 *keys = filter->keys;
-
-	for (int count = filter->nkeys; count > 1; count -= count / 2)
-		keys += keys[count / 2] <= key ? count / 2 : 0;
-	return *keys == key;
-}
-
 static void
 test_keys(ObsFilter *filter, ObsSelection *selection, uint8 *keep)
 {
@@ -114,15 +104,11 @@ test_keys(ObsFilter *filter, ObsSelection *selection, uint8 *keep)
 		if (unlikely(cells[i] == OBS_CELL_UNSURE))
 		{
 			cells[i] = decode_slowly(field, selection, i, &datum);
-			if (cells[i] == OBS_CELL_VALUE && !datum_key(field, datum, &keys[i]))
+			if (cells[i] == OBS_CELL_VALUE && !obs_datum_key(field, datum, &keys[i]))
 				cells[i] = OBS_CELL_UNSURE;
 		}
 
-		bool inside = (keys[i] >= self.low) & (keys[i] <= self.high);
-
-		if (self.nkeys > 0 && inside)
-			inside = is_listed(&self, keys[i]);
-		keep[i] = cells[i] == OBS_CELL_VALUE ? inside != self.negated
+		keep[i] = cells[i] == OBS_CELL_VALUE ? obs_filter_passes_key(&self, keys[i])
 											 : (cells[i] == OBS_CELL_UNSURE) | self.keep_null;
 	}
 }
@@ -207,6 +193,7 @@ merit(const ObsFilter *filter)
 void
 obs_filters_apply(void *list, ObsSelection *selection)
 {
+	/* A child that has no parent must reach the policy. */
 	List *filters = obs_selection_has_orphan(selection) ? NIL : list;
 
 	for (int i = 0; i < list_length(filters) && selection->count > 0; i++)

@@ -1,9 +1,9 @@
 /*
  * filter.h
- *		Tests on a record's bytes, made before a row is built.
+ *		Screens: tests of a simple condition on a record's bytes, made before any other field is read.
  *
- * A test only discards a record that is sure to fail it. Whatever it cannot decide, it keeps: the
- * executor evaluates the condition again for every row, and reports what is bad.
+ * A screen only discards a record that is sure to fail it, and that record's other fields are never
+ * judged. Whatever it cannot decide, it keeps. predicate.h has the exact tests.
  */
 #ifndef OBS_FILTER_FILTER_H
 #define OBS_FILTER_FILTER_H
@@ -27,6 +27,7 @@ typedef struct ObsFilter
 	bool negated;
 	int nkeys; /* if not 0, only these of the range, in order */
 	const int64 *keys;
+	bool is_loose; /* the operand has too many digits to be placed, so every key passes */
 
 	/* How many records it has seen of late, and discarded */
 	uint32 seen;
@@ -39,6 +40,22 @@ typedef struct ObsFilter
  */
 extern int obs_key_scale(const ObsField *field);
 extern int64 obs_float_key(double number);
+
+/* False for a numeric that has no key. */
+extern bool obs_datum_key(const ObsField *field, Datum datum, int64 *key);
+
+static inline bool
+obs_filter_passes_key(const ObsFilter *filter, int64 key)
+{
+	const int64 *keys = filter->keys;
+	bool inside = (key >= filter->low) & (key <= filter->high);
+
+	if (filter->nkeys == 0 || !inside)
+		return inside != filter->negated;
+	for (int count = filter->nkeys; count > 1; count -= count / 2)
+		keys += keys[count / 2] <= key ? count / 2 : 0;
+	return (*keys == key) != filter->negated;
+}
 
 /* Chooses how to get the field's keys. Every key passes, until the caller says otherwise. */
 extern void obs_filter_init(ObsFilter *filter, const ObsField *field);

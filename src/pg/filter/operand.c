@@ -101,6 +101,12 @@ standing_of(const ObsField *field, Oid type, Datum value, int64 *key)
 	return AT_KEY;
 }
 
+bool
+obs_operand_key(const ObsField *field, Oid type, Datum value, int64 *key)
+{
+	return standing_of(field, type, value, key) == AT_KEY;
+}
+
 static void
 empty_range(ObsFilter *filter)
 {
@@ -169,22 +175,33 @@ set_key_list(ObsFilter *filter, const ObsClause *clause, const Datum *values, in
 	}
 }
 
-static void
-set_list(ObsFilter *filter, const ObsClause *clause, ArrayType *array)
+Datum *
+obs_operand_elements(Datum operand, int *count, bool *has_null)
 {
+	ArrayType *array = DatumGetArrayTypeP(operand);
 	Datum *values;
 	bool *nulls;
 	int total;
-	int count = 0;
 	int16 length;
 	bool by_value;
 	char align;
 
 	get_typlenbyvalalign(ARR_ELEMTYPE(array), &length, &by_value, &align);
 	deconstruct_array(array, ARR_ELEMTYPE(array), length, by_value, align, &values, &nulls, &total);
+	*count = 0;
 	for (int i = 0; i < total; i++)
 		if (!nulls[i])
-			values[count++] = values[i];
+			values[(*count)++] = values[i];
+	*has_null = *count < total;
+	return values;
+}
+
+static void
+set_list(ObsFilter *filter, const ObsClause *clause, Datum array)
+{
+	bool has_null;
+	int count;
+	Datum *values = obs_operand_elements(array, &count, &has_null);
 
 	if (filter->field->type.class == OBS_TYPE_TEXT)
 		filter->text = obs_text_filter_create(filter->field, values, count, false);
@@ -229,14 +246,15 @@ obs_clause_filter(const ObsClause *clause, Datum operand, bool isnull)
 	else if (isnull)
 		empty_range(filter);
 	else if (clause->kind == OBS_CLAUSE_IN)
-		set_list(filter, clause, DatumGetArrayTypeP(operand));
+		set_list(filter, clause, operand);
 	else if (is_text)
 		set_text(filter, clause, operand);
 	else
 	{
 		Standing standing = standing_of(filter->field, clause->operand_type, operand, &key);
 
-		if (standing != NOT_KNOWN)
+		filter->is_loose = standing == NOT_KNOWN;
+		if (!filter->is_loose)
 			set_comparison(filter, clause->strategy, standing, key);
 	}
 	return filter;

@@ -100,6 +100,12 @@ obs_text_filter_create(const ObsField *field, const Datum *strings, int count, b
 	return filter;
 }
 
+bool
+obs_text_filter_passes_all(const ObsTextFilter *filter)
+{
+	return filter->prefix && filter->strings[0].length == 0;
+}
+
 void
 obs_text_filter_screen(const ObsTextFilter *filter, const uint8 *const *records, int count,
 					   uint8 *keep)

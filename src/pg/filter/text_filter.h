@@ -26,6 +26,9 @@ typedef struct ObsTextFilter
 extern ObsTextFilter *obs_text_filter_create(const ObsField *field, const Datum *strings, int count,
 											 bool prefix);
 
+/* True for the empty prefix. */
+extern bool obs_text_filter_passes_all(const ObsTextFilter *filter);
+
 /* Sets "keep" to 0 for records whose first filter->positions bytes rule them out, else to 1. */
 extern void obs_text_filter_screen(const ObsTextFilter *filter, const uint8 *const *records,
 								   int count, uint8 *keep);

@@ -29,6 +29,17 @@ extern bool obs_enable_simd;
 /* True if the functions marked OBS_AVX2 may be called. */
 extern bool obs_use_avx2(void);
 
+/* All the cells, ORed. */
+static inline uint8
+obs_cells_met(const uint8 *cells, int count)
+{
+	uint8 met = 0;
+
+	for (int i = 0; i < count; i++)
+		met |= cells[i];
+	return met;
+}
+
 /* NULL in a NOT NULL column is a fault, which the complete rules must report. */
 static inline uint8
 obs_null_cell(const ObsField *field)

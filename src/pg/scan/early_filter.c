@@ -9,8 +9,10 @@
 #include "nodes/makefuncs.h"
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
+#include "utils/rel.h"
 
 #include "pg/filter/operand.h"
+#include "pg/filter/sieve.h"
 #include "pg/record/values.h"
 #include "pg/scan/early_filter.h"
 
@@ -19,37 +21,71 @@ struct ObsEarlyFilter
 	ForeignScanState *node;
 	const ObsLayout *layout;
 	MemoryContext pass_context;
+	List *conditions;
 	List *clauses;
 	List *states; /* for each clause, of its operand; or of all of it, if it is about file_name */
+
+	const Bitmapset *needed;
+	Bitmapset *tested;
+	ObsPredicate *predicate; /* NULL if the sieve has no condition */
+	ObsDecider *decider;	 /* made for the first pass, when all the tested fields are known */
+	List *joins;
+
+	/* For this pass */
+	List *screens;
+	ObsSieve *sieve;
 };
 
-ObsEarlyFilter *
-obs_early_create(ForeignScanState *node, const ObsLayout *layout, List *candidates)
+static void
+add_condition(ObsEarlyFilter *filter, Expr *expr, bool only_screens, List **sifted)
 {
-	Scan *plan = (Scan *) node->ss.ps.plan;
-	ObsEarlyFilter *filter = palloc0(sizeof(ObsEarlyFilter));
+	Index relid = ((Scan *) filter->node->ss.ps.plan)->scanrelid;
+	ObsClause *clause = obs_clause_recognize(filter->layout, relid, expr);
+
+	/* A screen looks only at the start of a pattern. */
+	bool is_sifted = !only_screens && obs_enable_early_filter && (!clause || clause->kind == OBS_CLAUSE_LIKE) &&
+					 obs_predicate_recognize(filter->layout, relid, expr);
+
+	if (clause)
+	{
+		filter->clauses = lappend(filter->clauses, clause);
+		filter->states = lappend(filter->states,
+								 clause->kind == OBS_CLAUSE_FILE_NAME ? ExecInitExpr(expr, NULL)
+								 : ExecInitExpr(clause->operand, &filter->node->ss.ps));
+	}
+	if (is_sifted)
+		*sifted = lappend(*sifted, expr);
+	if (clause || is_sifted)
+		filter->conditions = lappend(filter->conditions, expr);
+}
+
+ObsEarlyFilter *
+obs_early_create(ForeignScanState *node, const ObsLayout *layout, List *conditions,
+				 const Bitmapset *needed, bool only_screens)
+{
+	ObsEarlyFilter *filter = palloc(sizeof(ObsEarlyFilter));
+	List *sifted = NIL;
 	ListCell *cell;
 
-	foreach(cell, candidates)
-	{
-		Expr *expr = list_nth(plan->plan.qual, lfirst_int(cell));
-		ObsClause *clause = obs_clause_recognize(layout, plan->scanrelid, expr);
-
-		if (clause == NULL)
-			continue;
-		filter->clauses = lappend(filter->clauses, clause);
-		filter->states =
-			lappend(filter->states,
-					ExecInitExpr(clause->kind == OBS_CLAUSE_FILE_NAME ? expr : clause->operand,
-								 &node->ss.ps));
-	}
-	if (filter->clauses == NIL)
-		return NULL;
-	filter->node = node;
-	filter->layout = layout;
-	filter->pass_context =
-		AllocSetContextCreate(CurrentMemoryContext, "obs_fdw early filter", ALLOCSET_SMALL_SIZES);
+	*filter = (ObsEarlyFilter){
+		node, layout, AllocSetContextCreate(CurrentMemoryContext, "obs_fdw early filter", ALLOCSET_SMALL_SIZES),
+		.needed = needed};
+	foreach(cell, conditions)
+		add_condition(filter, lfirst(cell), only_screens, &sifted);
+	if (sifted == NIL)
+		return filter;
+	filter->predicate =
+		obs_predicate_recognize(layout, ((Scan *) node->ss.ps.plan)->scanrelid, make_ands_explicit(sifted));
+	obs_predicate_parts(filter->predicate, layout, &filter->tested, NULL);
 	return filter;
+}
+
+void
+obs_early_add_join(ObsEarlyFilter *filter, ObsJoinKeys *keys)
+{
+	Assert(filter->decider == NULL);
+	filter->joins = lappend(filter->joins, keys);
+	filter->tested = bms_add_member(filter->tested, (int) (keys->field - filter->layout->fields));
 }
 
 static void
@@ -57,7 +93,8 @@ skip_files(ObsEarlyFilter *filter, const ObsClause *clause, ExprState *state, Li
 		   bool *skipped)
 {
 	ExprContext *context = filter->node->ss.ps.ps_ExprContext;
-	TupleTableSlot *slot = context->ecxt_scantuple = filter->node->ss.ss_ScanTupleSlot;
+	TupleTableSlot *slot = context->ecxt_scantuple =
+		MakeSingleTupleTableSlot(RelationGetDescr(filter->node->ss.ss_currentRelation), &TTSOpsVirtual);
 	int column = clause->field->column;
 
 	ExecStoreAllNullTuple(slot);
@@ -74,7 +111,8 @@ skip_files(ObsEarlyFilter *filter, const ObsClause *clause, ExprState *state, Li
 			skipped[i] =
 				!DatumGetBool(ExecEvalExprSwitchContext(state, context, &isnull)) || isnull;
 	}
-	ExecStoreAllNullTuple(slot);
+	ExecDropSingleTupleTableSlot(slot);
+	context->ecxt_scantuple = NULL;
 }
 
 static ObsFilter *
@@ -92,10 +130,39 @@ make_test(ObsEarlyFilter *filter, const ObsClause *clause, ExprState *state)
 	return obs_clause_filter(clause, operand, isnull);
 }
 
+static void
+narrow(void *argument, ObsSelection *selection)
+{
+	const ObsEarlyFilter *filter = argument;
+
+	if (filter->screens != NIL)
+		obs_filters_apply(filter->screens, selection);
+	if (filter->sieve && selection->count > 0)
+		obs_sieve_apply(filter->sieve, selection);
+}
+
+static void
+begin_sifting(ObsEarlyFilter *filter)
+{
+	ListCell *cell;
+
+	if (filter->decider)
+		obs_decider_begin_pass(filter->decider, filter->node->ss.ps.ps_ExprContext);
+	foreach(cell, filter->joins)
+		obs_join_keys_begin_pass(lfirst(cell));
+	if (filter->decider || filter->joins != NIL)
+		filter->sieve =
+			obs_sieve_create(filter->layout, filter->needed, filter->tested, filter->decider, filter->joins);
+}
+
 void
 obs_early_begin_pass(ObsEarlyFilter *filter, ObsBatchReader *reader, ObsScanner *records,
 					 List *files)
 {
+	if (filter->conditions == NIL && filter->joins == NIL)
+		return;
+	if (filter->predicate && filter->decider == NULL)
+		filter->decider = obs_decider_create(filter->predicate, filter->layout, filter->tested, &filter->node->ss.ps);
 	MemoryContextReset(filter->pass_context);
 
 	MemoryContext caller = MemoryContextSwitchTo(filter->pass_context);
@@ -116,25 +183,35 @@ obs_early_begin_pass(ObsEarlyFilter *filter, ObsBatchReader *reader, ObsScanner 
 
 		ObsFilter *test = make_test(filter, clause, list_nth(filter->states, i));
 
-		tests = lappend(tests, test);
+		/* A pattern that begins with a wildcard screens out nothing. */
+		if (test->text == NULL || !obs_text_filter_passes_all(test->text))
+			tests = lappend(tests, test);
 		if (obs_clause_is_on_record_number(clause))
 		{
 			first = Max(first, test->low);
 			last = Min(last, test->high);
 		}
 	}
-	obs_batch_reader_narrow(reader, obs_filters_apply, tests);
+	filter->screens = tests;
+	begin_sifting(filter);
+	obs_batch_reader_narrow(reader, narrow, filter);
 	obs_scanner_restrict(records, first, last, skipped);
 	MemoryContextSwitchTo(caller);
 }
 
-Node *
-obs_early_expression(const ObsEarlyFilter *filter)
+List *
+obs_early_conditions(const ObsEarlyFilter *filter)
 {
-	List *exprs = NIL;
+	return filter->conditions;
+}
+
+List *
+obs_early_join_columns(const ObsEarlyFilter *filter)
+{
+	List *names = NIL;
 	ListCell *cell;
 
-	foreach(cell, filter->clauses)
-		exprs = lappend(exprs, ((ObsClause *) lfirst(cell))->expr);
-	return (Node *) make_ands_explicit(exprs);
+	foreach(cell, filter->joins)
+		names = lappend(names, unconstify(char *, ((ObsJoinKeys *) lfirst(cell))->field->name));
+	return names;
 }

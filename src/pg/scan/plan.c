@@ -24,6 +24,7 @@
 #include "core/frame/framer.h"
 #include "pg/compat/compat.h"
 #include "pg/filter/operand.h"
+#include "pg/filter/predicate.h"
 #include "pg/layout/build.h"
 #include "pg/scan/plan.h"
 #include "pg/value/type.h"
@@ -32,6 +33,9 @@
 #define COMPRESSION_RATIO 5
 #define UNSEEN_RECORDS 1000
 #define UNKNOWN_RECORD_LENGTH 130
+
+/* A value in a batch costs this much of an operator on a row. */
+#define BATCH_SHARE 0.25
 
 typedef struct Estimate
 {
@@ -180,30 +184,65 @@ obsGetForeignRelSize(PlannerInfo *root, RelOptInfo *rel, Oid relid)
 }
 
 static Bitmapset *
-needed_attributes(RelOptInfo *rel, List *conditions)
+needed_attributes(RelOptInfo *rel, List *exprs, List *conditions)
 {
 	Bitmapset *attributes = NULL;
 	ListCell *cell;
 
-	pull_varattnos((Node *) rel->reltarget->exprs, rel->relid, &attributes);
+	pull_varattnos((Node *) exprs, rel->relid, &attributes);
 	foreach(cell, conditions)
 		pull_varattnos((Node *) lfirst_node(RestrictInfo, cell)->clause, rel->relid, &attributes);
 	return attributes;
 }
 
-/* A path on which "processes" share the work. */
+const ObsLayout *
+obs_plan_layout(const RelOptInfo *rel)
+{
+	return rel->fdwroutine && rel->fdwroutine->GetForeignRelSize == obsGetForeignRelSize && rel->fdw_private
+			   ? ((Estimate *) rel->fdw_private)->layout
+			   : NULL;
+}
+
+Cost
+obs_plan_batch_cost(const RelOptInfo *rel, int columns)
+{
+	const Estimate *estimate = rel->fdw_private;
+
+	if (estimate->layout->options.on_error != OBS_ON_ERROR_STOP)
+		columns = estimate->layout->nfields;
+	return estimate->pages * seq_page_cost +
+		   estimate->records * BATCH_SHARE * ((1 + columns) * cpu_operator_cost + rel->baserestrictcost.per_tuple);
+}
+
+/* The share of the records that the early filter lets become rows. */
+static Selectivity
+early_selectivity(PlannerInfo *root, RelOptInfo *rel)
+{
+	const Estimate *estimate = rel->fdw_private;
+	List *early = NIL;
+	ListCell *cell;
+
+	foreach(cell, obs_enable_early_filter ? rel->baserestrictinfo : NIL)
+	{
+		RestrictInfo *info = lfirst(cell);
+
+		if (restriction_is_securely_promotable(info, rel) &&
+			obs_predicate_recognize(estimate->layout, rel->relid, info->clause))
+			early = lappend(early, info);
+	}
+	return clauselist_selectivity(root, early, 0, JOIN_INNER, NULL);
+}
+
+/* A path on which "processes" share the work. A record that is discarded early costs much less. */
 static Path *
 make_path(PlannerInfo *root, RelOptInfo *rel, double processes)
 {
 	const Estimate *estimate = rel->fdw_private;
-	int columns = estimate->layout->options.on_error == OBS_ON_ERROR_STOP
-					  ? bms_num_members(needed_attributes(rel, rel->baserestrictinfo))
-					  : estimate->layout->nfields;
-	Cost per_record =
-		cpu_tuple_cost + columns * cpu_operator_cost + rel->baserestrictcost.per_tuple;
+	int columns = bms_num_members(needed_attributes(rel, rel->reltarget->exprs, rel->baserestrictinfo));
+	double built = Min(Max(estimate->records * early_selectivity(root, rel), rel->rows), estimate->records);
+	Cost per_row = cpu_tuple_cost + (1 - BATCH_SHARE) * (columns * cpu_operator_cost + rel->baserestrictcost.per_tuple);
 	Cost startup = rel->baserestrictcost.startup + rel->reltarget->cost.startup;
-	Cost run = estimate->pages * seq_page_cost + estimate->records * per_record +
-			   rel->rows * rel->reltarget->cost.per_tuple;
+	Cost run = obs_plan_batch_cost(rel, columns) + built * per_row + rel->rows * rel->reltarget->cost.per_tuple;
 
 	return obs_create_scan_path(root, rel, clamp_row_est(rel->rows / processes), startup,
 								startup + run / processes);
@@ -236,10 +275,15 @@ workers_can_decode(const ObsLayout *layout)
 	return !obs_layout_needs_subtransactions(layout);
 }
 
-static void
-add_parallel_path(PlannerInfo *root, RelOptInfo *rel)
+int
+obs_plan_workers(RelOptInfo *rel, double *processes)
 {
 	const Estimate *estimate = rel->fdw_private;
+
+	if (!rel->consider_parallel || !bms_is_empty(rel->lateral_relids) ||
+		!workers_can_decode(estimate->layout) || estimate->layout->options.program != NULL)
+		return 0;
+
 	int workers =
 		Max(compute_parallel_worker(rel, estimate->pages, -1, max_parallel_workers_per_gather), 1);
 
@@ -248,20 +292,18 @@ add_parallel_path(PlannerInfo *root, RelOptInfo *rel)
 		workers = Min(workers, estimate->nfiles);
 
 	/* The more workers the leader has to serve, the less it scans itself. */
-	double processes = workers + (parallel_leader_participation ? Max(1 - 0.3 * workers, 0) : 0);
-	Path *path = make_path(root, rel,
-						   estimate->nseekable == 0 ? Min(processes, estimate->nfiles) : processes);
-
-	path->parallel_aware = true;
-	path->parallel_workers = workers;
-	add_partial_path(rel, path);
+	*processes = workers + (parallel_leader_participation ? Max(1 - 0.3 * workers, 0) : 0);
+	if (estimate->nseekable == 0)
+		*processes = Min(*processes, estimate->nfiles);
+	return workers;
 }
 
 static void
 obsGetForeignPaths(PlannerInfo *root, RelOptInfo *rel, Oid relid)
 {
-	const Estimate *estimate = rel->fdw_private;
 	Path *serial = make_path(root, rel, 1);
+	double processes;
+	int workers = obs_plan_workers(rel, &processes);
 
 	/*
 	 * A worker that scanned by itself would not see what this transaction has written, might open
@@ -269,9 +311,14 @@ obsGetForeignPaths(PlannerInfo *root, RelOptInfo *rel, Oid relid)
 	 */
 	serial->parallel_safe = false;
 	add_path(rel, serial);
-	if (rel->consider_parallel && bms_is_empty(rel->lateral_relids) &&
-		workers_can_decode(estimate->layout) && estimate->layout->options.program == NULL)
-		add_parallel_path(root, rel);
+	if (workers == 0)
+		return;
+
+	Path *shared = make_path(root, rel, processes);
+
+	shared->parallel_aware = true;
+	shared->parallel_workers = workers;
+	add_partial_path(rel, shared);
 }
 
 static bool
@@ -280,20 +327,34 @@ obsIsForeignScanParallelSafe(PlannerInfo *root, RelOptInfo *rel, RangeTblEntry *
 	return true;
 }
 
-/* Every condition stays with the executor, so the early filter need only never discard wrongly. */
-static ForeignScan *
-obsGetForeignPlan(PlannerInfo *root, RelOptInfo *rel, Oid relid, ForeignPath *path, List *tlist,
-				  List *conditions, Plan *outer)
+/* What a join's keys discard could tell, through EXPLAIN, of rows that the user may not see. */
+static bool
+hides_rows(const PlannerInfo *root)
 {
-	Bitmapset *needed = needed_attributes(rel, conditions);
-	List *attributes = NIL;
-	List *candidates = NIL;
-	List *quals = NIL;
+	bool hides = false;
 	ListCell *cell;
 
+	for (; root; root = root->parent_root)
+	{
+		hides |= root->qual_security_level > 0;
+		foreach(cell, root->parse->rtable)
+			hides |= lfirst_node(RangeTblEntry, cell)->security_barrier;
+	}
+	return hides;
+}
+
+List *
+obs_plan_private(PlannerInfo *root, RelOptInfo *rel, List *exprs, List *infos, List **conditions)
+{
+	Bitmapset *needed = needed_attributes(rel, exprs, infos);
+	List *attributes = NIL;
+	List *candidates = NIL;
+	ListCell *cell;
+
+	*conditions = NIL;
 	for (int i = -1; (i = bms_next_member(needed, i)) >= 0;)
 		attributes = lappend_int(attributes, i + FirstLowInvalidHeapAttributeNumber);
-	foreach(cell, conditions)
+	foreach(cell, infos)
 	{
 		RestrictInfo *info = lfirst(cell);
 
@@ -302,11 +363,21 @@ obsGetForeignPlan(PlannerInfo *root, RelOptInfo *rel, Oid relid, ForeignPath *pa
 
 		/* What runs ahead of a row policy could tell of the rows that the policy hides. */
 		if (restriction_is_securely_promotable(info, rel))
-			candidates = lappend_int(candidates, list_length(quals));
-		quals = lappend(quals, info->clause);
+			candidates = lappend_int(candidates, list_length(*conditions));
+		*conditions = lappend(*conditions, info->clause);
 	}
-	return make_foreignscan(tlist, quals, rel->relid, NIL, list_make2(attributes, candidates), NIL,
-							NIL, outer);
+	return list_make4(attributes, candidates, list_make1_int(hides_rows(root)), list_make1_int((int) rel->relid));
+}
+
+/* Every condition stays with the executor, for the rows that the early filter cannot decide. */
+static ForeignScan *
+obsGetForeignPlan(PlannerInfo *root, RelOptInfo *rel, Oid relid, ForeignPath *path, List *tlist,
+				  List *infos, Plan *outer)
+{
+	List *conditions;
+	List *private = obs_plan_private(root, rel, rel->reltarget->exprs, infos, &conditions);
+
+	return make_foreignscan(tlist, conditions, rel->relid, NIL, private, NIL, NIL, outer);
 }
 
 void

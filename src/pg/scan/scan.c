@@ -1,6 +1,6 @@
 /*
  * scan.c
- *		Running a scan, alone or in parallel, and explaining it.
+ *		Running a scan, alone or in parallel.
  *
  * In a parallel scan the phases are these. The leader lists the files when the scan begins. If
  * workers are to run, it copies the list and its counts to shared memory, from which each worker
@@ -13,28 +13,16 @@
 #include "executor/executor.h"
 #include "miscadmin.h"
 #include "nodes/nodeFuncs.h"
-#include "utils/ruleutils.h"
+#include "rewrite/rewriteManip.h"
 
-#include "pg/batch/rows.h"
 #include "pg/compat/compat.h"
 #include "pg/layout/build.h"
-#include "pg/scan/early_filter.h"
 #include "pg/scan/plan.h"
 #include "pg/scan/scan.h"
 #include "pg/storage/program.h"
 
-typedef struct ObsScan
-{
-	ObsRows *rows; /* NULL under plain EXPLAIN, and in a worker until it has the files */
-	bool in_pass;
-	TupleTableSlot *slot;
-
-	const ObsLayout *layout;
-	ObsEarlyFilter *filter;
-	List *files;
-	ObsScanner *scanner;
-	bool is_worker;
-} ObsScan;
+const ObsScanAggregator *obs_scan_aggregator = NULL;
+uint64 obs_scans_begun = 0;
 
 static List *
 plan_item(const ForeignScanState *node, int item)
@@ -47,17 +35,47 @@ create_reader(ForeignScanState *node, List *files)
 {
 	ObsScan *scan = node->fdw_state;
 	const ObsLayout *layout = scan->layout;
-	List *attributes = plan_item(node, OBS_PLAN_ATTRIBUTES);
-	bool whole_row = list_member_int(attributes, 0);
-	Bitmapset *needed = NULL;
 
-	for (int i = 0; i < layout->nfields; i++)
-		if (whole_row || list_member_int(attributes, layout->fields[i].column + 1))
-			needed = bms_add_member(needed, i);
 	scan->files = files;
 	obs_files_pin(node->ss.ps.state->es_query_cxt, files);
 	scan->scanner = obs_scanner_from_files(layout, files);
-	scan->rows = obs_rows_create(layout, scan->scanner, needed);
+	if (scan->aggregation == NULL)
+	{
+		scan->rows = obs_rows_create(layout, scan->scanner, scan->needed);
+		scan->reader = obs_rows_reader(scan->rows);
+		return;
+	}
+	scan->reader = obs_batch_reader_create(layout, scan->scanner, OBS_BATCH_RECORDS);
+	for (int i = -1; (i = bms_next_member(scan->needed, i)) >= 0;)
+		(void) obs_batch_reader_add(scan->reader, &layout->fields[i], OBS_AS_INTS);
+}
+
+/* The conditions of a scan that aggregates are private, so core has not given them their final form. */
+static void
+read_plan(ForeignScanState *node)
+{
+	const ForeignScan *plan = (ForeignScan *) node->ss.ps.plan;
+	ObsScan *scan = node->fdw_state;
+	List *attributes = plan_item(node, OBS_PLAN_ATTRIBUTES);
+	bool aggregates = plan->fdw_scan_tlist != NIL;
+	List *candidates = NIL;
+	ListCell *cell;
+
+	for (int i = 0; i < scan->layout->nfields; i++)
+		if (list_member_int(attributes, 0) || list_member_int(attributes, scan->layout->fields[i].column + 1))
+			scan->needed = bms_add_member(scan->needed, i);
+	scan->conditions = aggregates ? copyObject(plan_item(node, OBS_PLAN_CONDITIONS)) : plan->scan.plan.qual;
+	if (aggregates)
+	{
+		ChangeVarNodes((Node *) scan->conditions, linitial_int(plan_item(node, OBS_PLAN_RELID)),
+					   (int) plan->scan.scanrelid, 0);
+		fix_opfuncids((Node *) scan->conditions);
+		obs_scan_aggregator->begin(node);
+	}
+	foreach(cell, plan_item(node, OBS_PLAN_CANDIDATES))
+		candidates = lappend(candidates, list_nth(scan->conditions, lfirst_int(cell)));
+	scan->filter = obs_early_create(node, scan->layout, candidates, scan->needed, aggregates);
+	scan->takes_joins = !aggregates && !linitial_int(plan_item(node, OBS_PLAN_HIDES_ROWS));
 }
 
 static void
@@ -128,7 +146,8 @@ obsBeginForeignScan(ForeignScanState *node, int eflags)
 	ObsScan *scan = node->fdw_state = palloc0(sizeof(ObsScan));
 
 	scan->layout = obs_layout_build(rel, NIL);
-	scan->filter = obs_early_create(node, scan->layout, plan_item(node, OBS_PLAN_CANDIDATES));
+	read_plan(node);
+	obs_scans_begun++;
 
 	/* Columns that are not needed stay NULL for good. */
 	scan->slot = ExecAllocTableSlot(&node->ss.ps.state->es_tupleTable,
@@ -158,10 +177,11 @@ begin_pass(ForeignScanState *node)
 	MemoryContext caller = MemoryContextSwitchTo(node->ss.ps.state->es_query_cxt);
 
 	/* A function that a worker calls may run a query of its own. */
-	if (scan->rows == NULL)
+	if (scan->reader == NULL)
 		create_reader(node, obs_layout_files(scan->layout));
-	if (scan->filter)
-		obs_early_begin_pass(scan->filter, obs_rows_reader(scan->rows), scan->scanner, scan->files);
+	obs_early_begin_pass(scan->filter, scan->reader, scan->scanner, scan->files);
+	if (scan->aggregation)
+		obs_scan_aggregator->begin_pass(node);
 	scan->in_pass = true;
 	MemoryContextSwitchTo(caller);
 }
@@ -174,6 +194,8 @@ obsIterateForeignScan(ForeignScanState *node)
 
 	if (unlikely(!scan->in_pass))
 		begin_pass(node);
+	if (scan->aggregation)
+		return obs_scan_aggregator->next(node);
 
 	/* ExecStoreVirtualTuple, without the cost of a call. The slot never holds memory to clear. */
 	if (unlikely(!obs_rows_next(scan->rows, slot->tts_values, slot->tts_isnull)))
@@ -191,6 +213,8 @@ obsReScanForeignScan(ForeignScanState *node)
 
 	if (scan->rows)
 		obs_rows_rewind(scan->rows);
+	else if (scan->reader)
+		obs_batch_reader_rewind(scan->reader);
 	scan->in_pass = false;
 }
 
@@ -200,8 +224,10 @@ obsEndForeignScan(ForeignScanState *node)
 	ObsScan *scan = node->fdw_state;
 
 	/* The leader gives the one notice, with everyone's count. */
-	if (scan->rows && !scan->is_worker)
-		obs_rows_end(scan->rows);
+	if (scan->reader == NULL || scan->is_worker)
+		return;
+	obs_batch_reader_close(scan->reader);
+	obs_batch_reader_report(scan->reader);
 }
 
 static Size
@@ -219,8 +245,8 @@ obsInitializeDSMForeignScan(ForeignScanState *node, ParallelContext *context, vo
 	ObsShare *share = coordinate;
 
 	obs_share_init(share, scan->files);
-	obs_counts_init(&share->counts, obs_batch_reader_counts(obs_rows_reader(scan->rows)));
-	obs_batch_reader_share(obs_rows_reader(scan->rows), share);
+	obs_counts_init(&share->counts, obs_batch_reader_counts(scan->reader));
+	obs_batch_reader_share(scan->reader, share);
 }
 
 static void
@@ -238,7 +264,7 @@ obsInitializeWorkerForeignScan(ForeignScanState *node, shm_toc *toc, void *coord
 
 	scan->is_worker = true;
 	create_reader(node, obs_share_files(coordinate));
-	obs_batch_reader_share(obs_rows_reader(scan->rows), coordinate);
+	obs_batch_reader_share(scan->reader, coordinate);
 	MemoryContextSwitchTo(caller);
 }
 
@@ -248,55 +274,18 @@ obsShutdownForeignScan(ForeignScanState *node)
 {
 	ObsScan *scan = node->fdw_state;
 
-	if (scan->rows)
-		obs_batch_reader_share(obs_rows_reader(scan->rows), NULL);
+	if (scan->reader)
+		obs_batch_reader_share(scan->reader, NULL);
 }
 
-/* A wrapper is not told the plan nodes above it, which name these parameters; so number them. */
-static Node *
-number_parameters(Node *node, void *context)
+ObsScan *
+obs_scan_of_node(PlanState *node)
 {
-	if (node == NULL || !IsA(node, Param))
-		return expression_tree_mutator(node, number_parameters, context);
+	ForeignScanState *foreign = (ForeignScanState *) node;
 
-	Param *param = copyObject((Param *) node);
-
-	param->paramkind = PARAM_EXTERN;
-	return (Node *) param;
-}
-
-static void
-explain_count(const char *label, pg_atomic_uint64 *count, ExplainState *explain)
-{
-	ExplainPropertyUInteger(label, NULL, pg_atomic_read_u64(count), explain);
-}
-
-static void
-obsExplainForeignScan(ForeignScanState *node, ExplainState *explain)
-{
-	ObsScan *scan = node->fdw_state;
-
-	if (scan->layout->options.filename)
-		ExplainPropertyText("File", scan->layout->options.filename, explain);
-	if (scan->layout->options.program)
-		ExplainPropertyText("Program", scan->layout->options.program, explain);
-	if (scan->filter)
-	{
-		List *names = set_deparse_context_plan(explain->deparse_cxt, node->ss.ps.plan, NIL);
-		Node *conditions = number_parameters(obs_early_expression(scan->filter), NULL);
-
-		ExplainPropertyText("Early Filter",
-							deparse_expression(conditions, names, explain->verbose, false),
-							explain);
-	}
-	if (explain->analyze && scan->rows)
-	{
-		ObsCounts *counts = obs_batch_reader_counts(obs_rows_reader(scan->rows));
-
-		explain_count("Records Read", &counts->read, explain);
-		explain_count("Records Discarded", &counts->discarded, explain);
-		explain_count("Records Rejected", &counts->rejected, explain);
-	}
+	return IsA(node, ForeignScanState) && foreign->fdwroutine->BeginForeignScan == obsBeginForeignScan
+			   ? foreign->fdw_state
+			   : NULL;
 }
 
 void
@@ -306,7 +295,6 @@ obs_scan_set_routines(FdwRoutine *routine)
 	routine->IterateForeignScan = obsIterateForeignScan;
 	routine->ReScanForeignScan = obsReScanForeignScan;
 	routine->EndForeignScan = obsEndForeignScan;
-	routine->ExplainForeignScan = obsExplainForeignScan;
 	routine->EstimateDSMForeignScan = obsEstimateDSMForeignScan;
 	routine->InitializeDSMForeignScan = obsInitializeDSMForeignScan;
 	routine->ReInitializeDSMForeignScan = obsReInitializeDSMForeignScan;

@@ -21,6 +21,7 @@ obs_sum_add_numeric(ObsSum *sum, Datum numeric)
 {
 	int64 number;
 
+	sum->count++;
 	if (obs_numeric_to_int64(numeric, sum->scale, &number))
 	{
 		sum->ints += number;

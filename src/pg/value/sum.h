@@ -13,6 +13,7 @@ typedef struct ObsSum
 	int128 ints;	   /* in units of 10^-scale */
 	int scale;
 	int display_scale; /* the most places that a value in "ints" shows */
+	int64 count;	   /* of the values that were added as numerics */
 	Datum rest;		   /* a numeric, or 0 */
 	MemoryContext context;
 } ObsSum;

@@ -1,0 +1,250 @@
+/*
+ * text_match.c
+ *		Decides a predicate on a column of text, just as its operator would.
+ *
+ * Equality under a deterministic collation, and LIKE with one literal part, are comparisons of bytes.
+ * All else calls the operator's own function.
+ */
+#include "postgres.h"
+
+#include "mb/pg_wchar.h"
+#include "utils/builtins.h"
+#include "utils/fmgroids.h"
+
+#include "pg/compat/avx2.h"
+#include "pg/compat/compat.h"
+#include "pg/filter/text_match.h"
+
+typedef enum Method
+{
+	BY_FUNCTION,
+	EQUALS_ONE,
+	EQUALS_ANY,
+	BEGINS,
+	ENDS,
+	CONTAINS,
+} Method;
+
+typedef struct Bytes
+{
+	const char *data;
+	int length;
+} Bytes;
+
+struct ObsTextMatch
+{
+	Method method;
+	bool negated;
+	bool trims;
+	int count;
+	Bytes *strings; /* in order */
+
+	const ObsPredicate *predicate;
+	const Datum *operands;
+	FmgrInfo function;
+};
+
+static inline Bytes
+bytes_of(Datum value, bool trims)
+{
+	Bytes bytes = {VARDATA_ANY(DatumGetPointer(value)), (int) VARSIZE_ANY_EXHDR(DatumGetPointer(value))};
+
+	while (trims && bytes.length > 0 && bytes.data[bytes.length - 1] == ' ')
+		bytes.length--;
+	return bytes;
+}
+
+static int
+compare_bytes(const void *left, const void *right)
+{
+	const Bytes *a = left;
+	const Bytes *b = right;
+
+	return a->length != b->length ? a->length - b->length : memcmp(a->data, b->data, a->length);
+}
+
+/* In other encodings the bytes of one character can be found inside two others. */
+static Method
+like_method(Bytes *pattern)
+{
+	bool open_start = pattern->length > 0 && pattern->data[0] == '%';
+	bool open_end = pattern->length > open_start && pattern->data[pattern->length - 1] == '%';
+	Bytes literal = {pattern->data + open_start, pattern->length - open_start - open_end};
+
+	for (int i = 0; i < literal.length; i++)
+		if (strchr("%_\\", literal.data[i]))
+			return BY_FUNCTION;
+	if (literal.length == 0 || (GetDatabaseEncoding() != PG_UTF8 && pg_database_encoding_max_length() > 1))
+		return BY_FUNCTION;
+	*pattern = literal;
+	return open_start ? (open_end ? CONTAINS : ENDS) : open_end ? BEGINS : EQUALS_ONE;
+}
+
+ObsTextMatch *
+obs_text_match_create(const ObsPredicate *predicate, const Datum *operands, int count)
+{
+	ObsTextMatch *match = palloc0(sizeof(ObsTextMatch));
+	Oid function = predicate->function;
+	bool is_padded = function == F_BPCHAREQ || function == F_BPCHARNE;
+	Datum *whole = palloc(count * sizeof(Datum));
+
+	*match = (ObsTextMatch){.trims = predicate->trims[0] || is_padded,
+							.count = count,
+							.strings = palloc(count * sizeof(Bytes)),
+							.predicate = predicate,
+							.operands = whole};
+	for (int i = 0; i < count; i++)
+		match->strings[i] = bytes_of(whole[i] = PointerGetDatum(DatumGetTextPP(operands[i])), is_padded);
+	qsort(match->strings, count, sizeof(Bytes), compare_bytes);
+	fmgr_info(function, &match->function);
+
+	if (!obs_collation_is_deterministic(predicate->collation))
+		return match;
+	if (is_padded || function == F_TEXTEQ || function == F_TEXTNE)
+		match->method = count == 1 ? EQUALS_ONE : EQUALS_ANY;
+	else if (function == F_STARTS_WITH)
+		match->method = BEGINS;
+	else if (function == F_TEXTLIKE || function == F_TEXTNLIKE || function == F_BPCHARLIKE ||
+			 function == F_BPCHARNLIKE)
+		match->method = like_method(match->strings);
+	match->negated = match->method != BY_FUNCTION && (function == F_TEXTNE || function == F_BPCHARNE ||
+													  function == F_TEXTNLIKE || function == F_BPCHARNLIKE);
+	return match;
+}
+
+static bool
+call_function(const ObsTextMatch *match, Datum value)
+{
+	if (match->predicate->trims[0])
+		value = DirectFunctionCall1(rtrim1, value);
+	for (int i = 0; i < match->count; i++)
+		if (DatumGetBool(FunctionCall2Coll(unconstify(FmgrInfo *, &match->function),
+										   match->predicate->collation, value, match->operands[i])))
+			return true;
+	return false;
+}
+
+static inline bool
+has_at(const char *place, Bytes sought)
+{
+	return sought.length == 0 ||
+		   (place[0] == sought.data[0] && (sought.length == 1 || memcmp(place, sought.data, sought.length) == 0));
+}
+
+static pg_attribute_always_inline bool
+passes_by(const ObsTextMatch *match, Method method, Bytes sought, Datum datum)
+{
+	Bytes value = bytes_of(datum, match->trims);
+
+	switch (method)
+	{
+		case BY_FUNCTION:
+			return call_function(match, datum);
+		case EQUALS_ONE:
+			return value.length == sought.length && has_at(value.data, sought);
+		case EQUALS_ANY:
+			return bsearch(&value, match->strings, match->count, sizeof(Bytes), compare_bytes) != NULL;
+		case BEGINS:
+			return value.length >= sought.length && has_at(value.data, sought);
+		case ENDS:
+			return value.length >= sought.length && has_at(value.data + value.length - sought.length, sought);
+		case CONTAINS:
+			break;
+	}
+	return memmem(value.data, value.length, sought.data, sought.length) != NULL;
+}
+
+static pg_attribute_always_inline void
+run_by(const ObsTextMatch *match, Method method, const ObsColumn *column, int count, uint8 *passes)
+{
+	/* Local copies, so that the compiler need not assume that the output aliases them. */
+	const Bytes sought = match->count > 0 ? match->strings[0] : (Bytes){0};
+	const uint8 *cells = column->cells;
+	const Datum *datums = column->datums;
+	const bool negated = match->negated;
+
+	for (int i = 0; i < count; i++)
+		passes[i] = cells[i] == OBS_CELL_VALUE && passes_by(match, method, sought, datums[i]) != negated;
+}
+
+#ifdef OBS_AVX2
+
+/* Finds the places that have both the first and the last byte of what is sought, 32 at a time. */
+static OBS_AVX2 void
+run_contains_avx2(const ObsTextMatch *match, const ObsColumn *from, int count, uint8 *passes)
+{
+	const ObsColumn column = *from;
+	const Bytes sought = match->strings[0];
+	const __m256i first = _mm256_set1_epi8(sought.data[0]);
+	const __m256i last = _mm256_set1_epi8(sought.data[sought.length - 1]);
+	const bool negated = match->negated;
+
+	for (int i = 0; i < count; i++)
+	{
+		if (unlikely(column.cells[i] != OBS_CELL_VALUE || !obs_column_has_slack(&column, i)))
+		{
+			passes[i] = column.cells[i] == OBS_CELL_VALUE &&
+						passes_by(match, CONTAINS, sought, column.datums[i]) != negated;
+			continue;
+		}
+
+		const char *data = VARDATA(DatumGetPointer(column.datums[i]));
+		int places = (int) VARSIZE(DatumGetPointer(column.datums[i])) - VARHDRSZ - sought.length + 1;
+		bool found = false;
+
+		for (; places > 0 && !found; places -= 32, data += 32)
+			for (uint32 bits = _bzhi_u32(
+					 _mm256_movemask_epi8(
+						 _mm256_cmpeq_epi8(_mm256_loadu_si256((const __m256i *) data), first) &
+						 _mm256_cmpeq_epi8(_mm256_loadu_si256((const __m256i *) (data + sought.length - 1)), last)),
+					 Min(places, 32));
+				 bits != 0 && !found; bits &= bits - 1)
+				found = memcmp(data + _tzcnt_u32(bits), sought.data, sought.length) == 0;
+		passes[i] = found != negated;
+	}
+}
+
+#endif
+
+/* The values of a field of one byte are shared, so equal values have one address. */
+static void
+run_on_shared(const ObsTextMatch *match, const ObsColumn *column, int count, uint8 *passes)
+{
+	const Bytes sought = match->count > 0 ? match->strings[0] : (Bytes){0};
+	const uint8 *cells = column->cells;
+	const Datum *datums = column->datums;
+	Datum known[64] = {0};
+	uint8 answers[64];
+
+	for (int i = 0; i < count; i++)
+	{
+		int place = (int) (datums[i] / 8 % lengthof(known));
+
+		if (unlikely(cells[i] != OBS_CELL_VALUE))
+			continue;
+		if (unlikely(known[place] != datums[i]))
+		{
+			known[place] = datums[i];
+			answers[place] = passes_by(match, match->method, sought, datums[i]) != match->negated;
+		}
+		passes[i] = answers[place];
+	}
+}
+
+void
+obs_text_match_run(const ObsTextMatch *match, const ObsColumn *column, int count, uint8 *passes)
+{
+#ifdef OBS_AVX2
+	if (match->method == CONTAINS && !match->trims && column->text_loader && obs_use_avx2())
+	{
+		run_contains_avx2(match, column, count, passes);
+		return;
+	}
+#endif
+	if (column->int_loader)
+		run_on_shared(match, column, count, passes);
+	else if (match->method == EQUALS_ONE)
+		run_by(match, EQUALS_ONE, column, count, passes);
+	else
+		run_by(match, match->method, column, count, passes);
+}
