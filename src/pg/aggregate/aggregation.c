@@ -196,12 +196,18 @@ add_batch(const ObsScan *scan, const ObsColumnBatch *batch)
 	}
 }
 
+Size
+obs_aggregation_memory(void)
+{
+	return Max((Size) work_mem * 1024, 2 * LEAST_MEMORY);
+}
+
 /* Reads until the end, or until the memory is full. */
 static void
 collect_groups(const ObsScan *scan)
 {
 	Aggregation *aggregation = scan->aggregation;
-	Size most = Max((Size) work_mem * 1024, 2 * LEAST_MEMORY);
+	Size most = obs_aggregation_memory();
 	MemoryContext caller = MemoryContextSwitchTo(aggregation->groups_context);
 
 	MemoryContextReset(aggregation->groups_context);

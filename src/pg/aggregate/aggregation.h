@@ -9,4 +9,7 @@
 
 extern const ObsScanAggregator obs_aggregator;
 
+/* How many bytes the groups may take before they are given out */
+extern Size obs_aggregation_memory(void);
+
 #endif

@@ -200,7 +200,7 @@ leaf_path(PlannerInfo *root, const Leaf *leaf, bool parallel)
 	int noutputs = list_length(leaf->rel->reltarget->exprs);
 	double rows = leaf->table->rows / processes;
 	double groups = count_groups(root, leaf->keys, leaf->table->rows);
-	double held = work_mem * 1024.0 / (BYTES_PER_OUTPUT * noutputs);
+	double held = (double) obs_aggregation_memory() / (BYTES_PER_OUTPUT * noutputs);
 
 	/* Once the groups do not fit, a row finds its own there only so often. */
 	double given = clamp_row_est(Min(rows, Max(groups, rows * (1 - held / groups))));
