@@ -171,9 +171,12 @@ add_batch(const ObsScan *scan, const ObsColumnBatch *batch)
 
 	if (chosen == 0)
 		return;
-	for (int i = 0; aggregation->groups == NULL && i < count; i++)
-		groups[i] = wanted[i];
-	aggregation->ngroups = aggregation->groups ? obs_groups_find(aggregation->groups, batch->columns, wanted, count, groups) : 1;
+	aggregation->ngroups = 1;
+	if (aggregation->groups)
+		aggregation->ngroups = obs_groups_find(aggregation->groups, batch->columns, wanted, count, groups);
+	else
+		for (int i = 0; i < count; i++)
+			groups[i] = wanted[i];
 	if (aggregation->ngroups >= aggregation->room)
 		make_room(aggregation);
 

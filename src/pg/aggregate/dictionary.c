@@ -58,13 +58,25 @@ bytes_of(const ObsDictionary *dictionary, Datum value, uint32 *length)
 }
 
 static inline uint64
+hash_of_head(const Slot *key)
+{
+	return key->head[0] * UINT64CONST(0x9E3779B97F4A7C15) ^ key->head[1];
+}
+
+static inline uint64
+place_of(uint64 hash, int slots_log)
+{
+	return (hash ^ hash >> 32) * UINT64CONST(0xBF58476D1CE4E5B9) >> (64 - slots_log);
+}
+
+static uint64
 first_place(const Slot *key, const char *bytes, int slots_log)
 {
-	uint64 hash = key->head[0] * UINT64CONST(0x9E3779B97F4A7C15) ^ key->head[1];
+	uint64 hash = hash_of_head(key);
 
-	if (unlikely(key->length > HEAD_BYTES))
+	if (key->length > HEAD_BYTES)
 		hash += hash_bytes((const uint8 *) bytes + HEAD_BYTES, (int) key->length - HEAD_BYTES);
-	return (hash ^ hash >> 32) * UINT64CONST(0xBF58476D1CE4E5B9) >> (64 - slots_log);
+	return place_of(hash, slots_log);
 }
 
 static void
@@ -120,40 +132,58 @@ find_or_add(ObsDictionary *dictionary, Datum value)
 	}
 }
 
-/* The number of a short text that is in the first slot that it could be in, or 0. */
 static inline uint32
-find_quickly(const ObsDictionary *dictionary, const char *text)
+number_if_same(const Slot *slot, const Slot *key)
 {
-	Slot key = {.length = VARSIZE(text) - VARHDRSZ};
-	uint64 mask[2];
+	uint64 differs = (slot->head[0] ^ key->head[0]) | (slot->head[1] ^ key->head[1]) | (slot->length ^ key->length);
 
-	if (unlikely(key.length > HEAD_BYTES))
-		return 0;
-	memcpy(key.head, VARDATA(text), HEAD_BYTES);
-	memcpy(mask, masks + HEAD_BYTES - key.length, HEAD_BYTES);
-	key.head[0] &= mask[0];
-	key.head[1] &= mask[1];
-
-	const Slot *slot = &dictionary->slots[first_place(&key, NULL, dictionary->slots_log)];
-
-	return ((slot->head[0] ^ key.head[0]) | (slot->head[1] ^ key.head[1]) | (slot->length ^ key.length)) == 0 ? slot->number : 0;
+	return slot->number & -(uint32) (differs == 0);
 }
 
+/* Makes the key of a short text. Any other value gets a length that no slot has. */
+static inline void
+make_short_key(const ObsColumn *column, int row, uint8 cell, Slot *key)
+{
+	const char *text = DatumGetPointer(column->datums[row]);
+	uint64 mask[2];
+
+	if (unlikely(column->cells[row] != cell || !obs_column_has_slack(column, row) ||
+				 VARSIZE(text) > VARHDRSZ + HEAD_BYTES))
+	{
+		*key = (Slot){.length = PG_UINT32_MAX};
+		return;
+	}
+	key->length = VARSIZE(text) - VARHDRSZ;
+	memcpy(key->head, VARDATA(text), HEAD_BYTES);
+	memcpy(mask, masks + HEAD_BYTES - key->length, HEAD_BYTES);
+	key->head[0] &= mask[0];
+	key->head[1] &= mask[1];
+}
+
+/* Short loops, each of one step, let the processor work on many rows at once. */
 void
 obs_dictionary_number(ObsDictionary *dictionary, const ObsColumn *from, uint8 cell, const uint8 *wanted,
 					  int count, uint64 *numbers)
 {
 	const ObsColumn column = *from;
+	const Slot *slots = dictionary->slots;
+	const int log = dictionary->slots_log;
+	Slot keys[OBS_BATCH_RECORDS];
+	uint32 places[OBS_BATCH_RECORDS];
 
+	Assert(count <= OBS_BATCH_RECORDS);
 	for (int i = 0; i < count; i++)
-	{
-		if (column.cells[i] != cell || !wanted[i])
-			continue;
+		make_short_key(&column, i, cell, &keys[i]);
+	for (int i = 0; i < count; i++)
+		places[i] = (uint32) place_of(hash_of_head(&keys[i]), log);
 
-		uint32 number = obs_column_has_slack(&column, i) ? find_quickly(dictionary, DatumGetPointer(column.datums[i])) : 0;
-
-		numbers[i] = likely(number != 0) ? number : find_or_add(dictionary, column.datums[i]);
-	}
+	/* Nearly every value is in one of the first two slots that it could be in. */
+	for (int i = 0; i < count; i++)
+		numbers[i] = number_if_same(&slots[places[i]], &keys[i]) |
+					 number_if_same(&slots[(places[i] + 1) & (((uint64) 1 << log) - 1)], &keys[i]);
+	for (int i = 0; i < count; i++)
+		if (unlikely(numbers[i] == 0) && column.cells[i] == cell && wanted[i])
+			numbers[i] = find_or_add(dictionary, column.datums[i]);
 }
 
 Datum

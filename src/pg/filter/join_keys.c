@@ -137,7 +137,18 @@ obs_join_keys_test(ObsJoinKeys *keys, const ObsColumn *column, int count, uint8 
 	const int shift = keys->shift;
 	int kept = 0;
 
-	for (int i = 0; i < count; i++)
+	/* Most batches have only integers, and take a loop with no branch. */
+	const bool only_ints = ints && !(obs_cells_met(cells, count) & OBS_CELL_WIDE);
+
+	for (int i = 0; only_ints && i < count; i++)
+	{
+		uint64 bit = bit_for(ints[i], shift);
+		uint8 passes = (cells[i] == OBS_CELL_VALUE) & bits[bit / 8] >> bit % 8;
+
+		keep[i] &= passes;
+		kept += passes;
+	}
+	for (int i = 0; !only_ints && i < count; i++)
 	{
 		int64 key = ints ? ints[i] : 0;
 		bool passes = cells[i] == OBS_CELL_VALUE;
