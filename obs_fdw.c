@@ -39,10 +39,12 @@ _PG_init(void)
 							 "Tests conditions on a record's bytes, before a row is built.", NULL,
 							 &obs_enable_early_filter, true, PGC_USERSET, GUC_EXPLAIN, NULL, NULL,
 							 NULL);
-	DefineCustomBoolVariable("obs_fdw.enable_join_filter", "Discards records by the keys of a hash join.", NULL,
-							 &obs_enable_join_filter, true, PGC_USERSET, GUC_EXPLAIN, NULL, NULL, NULL);
-	DefineCustomBoolVariable("obs_fdw.enable_aggregates", "Computes aggregates inside the scan.", NULL,
-							 &obs_enable_aggregates, true, PGC_USERSET, GUC_EXPLAIN, NULL, NULL, NULL);
+	DefineCustomBoolVariable(
+		"obs_fdw.enable_join_filter", "Discards records by the keys of a hash join.", NULL,
+		&obs_enable_join_filter, true, PGC_USERSET, GUC_EXPLAIN, NULL, NULL, NULL);
+	DefineCustomBoolVariable("obs_fdw.enable_aggregates", "Computes aggregates inside the scan.",
+							 NULL, &obs_enable_aggregates, true, PGC_USERSET, GUC_EXPLAIN, NULL,
+							 NULL, NULL);
 	DefineCustomBoolVariable("obs_fdw.enable_simd",
 							 "Decodes with vector instructions where the processor has them.", NULL,
 							 &obs_enable_simd, true, PGC_USERSET, 0, NULL, NULL, NULL);
@@ -50,10 +52,9 @@ _PG_init(void)
 		"obs_fdw.enable_batch_decoders", "Decodes a column of many records at once.",
 		"Turn it off to compare with the complete rules, which decode a field at a time.",
 		&obs_enable_batch_decoders, true, PGC_USERSET, GUC_NOT_IN_SAMPLE, NULL, NULL, NULL);
-	DefineCustomIntVariable("obs_fdw.stretch_size",
-							"How much of a file obs_migrate loads in one transaction.", NULL,
-							&obs_stretch_size, 16 * 1024, 1, MAX_KILOBYTES, PGC_USERSET, GUC_UNIT_KB,
-							NULL, NULL, NULL);
+	DefineCustomIntVariable(
+		"obs_fdw.stretch_size", "How much of a file obs_migrate loads in one transaction.", NULL,
+		&obs_stretch_size, 16 * 1024, 1, MAX_KILOBYTES, PGC_USERSET, GUC_UNIT_KB, NULL, NULL, NULL);
 	MarkGUCPrefixReserved("obs_fdw");
 	obs_join_init();
 	obs_aggregate_init();

@@ -2,7 +2,8 @@
  * accumulate.c
  *		Adds a batch of one column to the states of an aggregate.
  *
- * Values that the batch has as integers take loops with no branch. The others are taken one at a time.
+ * Values that the batch has as integers take loops with no branch. The others are taken one at a
+ *time.
  */
 #include "postgres.h"
 
@@ -22,7 +23,8 @@ sum_one_group(const int64 *ints, const uint8 *cells, int count, ObsAggregateStat
 
 	for (int i = 0; i < count; i++)
 	{
-		uint64 biased = ((uint64) ints[i] ^ UINT64CONST(1) << 63) & -(uint64) (cells[i] == OBS_CELL_VALUE);
+		uint64 biased =
+			((uint64) ints[i] ^ UINT64CONST(1) << 63) & -(uint64) (cells[i] == OBS_CELL_VALUE);
 
 		low += (uint32) biased;
 		high += biased >> 32;
@@ -56,7 +58,8 @@ sum_ints(const ObsColumn *column, const ObsAccumulation *batch)
 	else
 		for (int i = 0; i < rows.count; i++)
 		{
-			ObsAggregateState *state = &rows.states[rows.groups[i] & -(uint32) (cells[i] == OBS_CELL_VALUE)];
+			ObsAggregateState *state =
+				&rows.states[rows.groups[i] & -(uint32) (cells[i] == OBS_CELL_VALUE)];
 
 			state->number += ints[i];
 			state->count++;
@@ -72,9 +75,11 @@ find_extreme_ints(const ObsColumn *column, const ObsAccumulation *batch, bool gr
 
 	for (int i = 0; i < rows.count; i++)
 	{
-		ObsAggregateState *state = &rows.states[cells[i] == OBS_CELL_VALUE ? rows.groups[i] : OBS_NO_GROUP];
+		ObsAggregateState *state =
+			&rows.states[cells[i] == OBS_CELL_VALUE ? rows.groups[i] : OBS_NO_GROUP];
 
-		if (unlikely(state->count == 0 || (greatest ? ints[i] > (int64) state->number : ints[i] < (int64) state->number)))
+		if (unlikely(state->count == 0 || (greatest ? ints[i] > (int64) state->number
+													: ints[i] < (int64) state->number)))
 			*state = (ObsAggregateState){1, ints[i], state->rest};
 	}
 }
@@ -159,7 +164,8 @@ obs_accumulate(ObsAggregate *aggregate, const ObsColumn *column, const ObsAccumu
 	{
 		ObsAggregateState *state = &batch->states[batch->groups[i]];
 
-		if (batch->groups[i] == OBS_NO_GROUP || column->cells[i] != (column->ints ? OBS_CELL_WIDE : OBS_CELL_VALUE))
+		if (batch->groups[i] == OBS_NO_GROUP ||
+			column->cells[i] != (column->ints ? OBS_CELL_WIDE : OBS_CELL_VALUE))
 			continue;
 		if (is_sum)
 			add_to_sum(column->field, state, column->datums[i], batch->memory);

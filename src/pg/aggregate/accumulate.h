@@ -21,6 +21,7 @@ typedef struct ObsAccumulation
 } ObsAccumulation;
 
 /* "column" is NULL for count(*). It may leave garbage in the current memory context. */
-extern void obs_accumulate(ObsAggregate *aggregate, const ObsColumn *column, const ObsAccumulation *batch);
+extern void obs_accumulate(ObsAggregate *aggregate, const ObsColumn *column,
+						   const ObsAccumulation *batch);
 
 #endif

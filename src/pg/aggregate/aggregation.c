@@ -2,9 +2,10 @@
  * aggregation.c
  *		Runs a scan that gives partial aggregates in place of rows.
  *
- * Each batch is first settled, as it would be for rows, so a bad field has the same effect. Then its
- * conditions are decided, its groups found, and each aggregate takes its column. When the groups fill
- * work_mem they are given out and forgotten, and core's final aggregate joins those that come again.
+ * Each batch is first settled, as it would be for rows, so a bad field has the same effect. Then
+ *its conditions are decided, its groups found, and each aggregate takes its column. When the groups
+ *fill work_mem they are given out and forgotten, and core's final aggregate joins those that come
+ *again.
  */
 #include "postgres.h"
 
@@ -59,7 +60,8 @@ make_decider(ForeignScanState *node, const ObsPredicate *predicate)
 {
 	const ObsScan *scan = node->fdw_state;
 
-	return predicate ? obs_decider_create(predicate, scan->layout, scan->needed, &node->ss.ps) : NULL;
+	return predicate ? obs_decider_create(predicate, scan->layout, scan->needed, &node->ss.ps)
+					 : NULL;
 }
 
 /* The planner has recognized all of this, by the same layout. */
@@ -81,23 +83,28 @@ begin(ForeignScanState *node)
 		if (!IsA(expr, Aggref))
 		{
 			output->key = aggregation->nkeys++;
-			aggregation->key_columns[output->key] = column_of(scan, obs_var_field(scan->layout, relid, expr));
+			aggregation->key_columns[output->key] =
+				column_of(scan, obs_var_field(scan->layout, relid, expr));
 			continue;
 		}
-		if ((output->aggregate = obs_aggregate_recognize(scan->layout, relid, (Aggref *) expr)) == NULL)
+		if ((output->aggregate = obs_aggregate_recognize(scan->layout, relid, (Aggref *) expr)) ==
+			NULL)
 			elog(ERROR, "the plan has an aggregate that the scan cannot compute");
 		output->column = column_of(scan, output->aggregate->field);
 		output->filter = make_decider(node, output->aggregate->filter);
 	}
 	if (scan->conditions != NIL &&
 		(aggregation->conditions = make_decider(
-			 node, obs_predicate_recognize(scan->layout, relid, make_ands_explicit(scan->conditions)))) == NULL)
+			 node, obs_predicate_recognize(scan->layout, relid,
+										   make_ands_explicit(scan->conditions)))) == NULL)
 		elog(ERROR, "the plan has a condition that the scan cannot decide");
-	aggregation->pass_context = AllocSetContextCreate(CurrentMemoryContext, "obs_fdw operands", ALLOCSET_SMALL_SIZES);
-	aggregation->groups_context =
-		AllocSetContextCreate(CurrentMemoryContext, "obs_fdw groups", 0, ALLOCSET_SMALL_INITSIZE, LEAST_MEMORY);
-	aggregation->scratch = AllocSetContextCreate(CurrentMemoryContext, "obs_fdw aggregation", ALLOCSET_SMALL_MINSIZE,
-												 ALLOCSET_SMALL_INITSIZE, ALLOCSET_DEFAULT_MAXSIZE);
+	aggregation->pass_context =
+		AllocSetContextCreate(CurrentMemoryContext, "obs_fdw operands", ALLOCSET_SMALL_SIZES);
+	aggregation->groups_context = AllocSetContextCreate(CurrentMemoryContext, "obs_fdw groups", 0,
+														ALLOCSET_SMALL_INITSIZE, LEAST_MEMORY);
+	aggregation->scratch =
+		AllocSetContextCreate(CurrentMemoryContext, "obs_fdw aggregation", ALLOCSET_SMALL_MINSIZE,
+							  ALLOCSET_SMALL_INITSIZE, ALLOCSET_DEFAULT_MAXSIZE);
 }
 
 static void
@@ -126,7 +133,8 @@ make_room(Aggregation *aggregation)
 
 	Size size = aggregation->room * sizeof(ObsAggregateState);
 
-	for (Output *output = aggregation->outputs; output < aggregation->outputs + aggregation->noutputs; output++)
+	for (Output *output = aggregation->outputs;
+		 output < aggregation->outputs + aggregation->noutputs; output++)
 		if (output->aggregate)
 		{
 			output->states = old > 0 ? repalloc_huge(output->states, size)
@@ -173,18 +181,20 @@ add_batch(const ObsScan *scan, const ObsColumnBatch *batch)
 		return;
 	aggregation->ngroups = 1;
 	if (aggregation->groups)
-		aggregation->ngroups = obs_groups_find(aggregation->groups, batch->columns, wanted, count, groups);
+		aggregation->ngroups =
+			obs_groups_find(aggregation->groups, batch->columns, wanted, count, groups);
 	else
 		for (int i = 0; i < count; i++)
 			groups[i] = wanted[i];
 	if (aggregation->ngroups >= aggregation->room)
 		make_room(aggregation);
 
-	for (Output *output = aggregation->outputs; output < aggregation->outputs + aggregation->noutputs; output++)
+	for (Output *output = aggregation->outputs;
+		 output < aggregation->outputs + aggregation->noutputs; output++)
 	{
 		ObsAccumulation rows = {count, output->filter ? filtered : groups,
-								!aggregation->groups && chosen == count && !output->filter, output->states,
-								aggregation->groups_context};
+								!aggregation->groups && chosen == count && !output->filter,
+								output->states, aggregation->groups_context};
 
 		if (output->filter)
 		{
@@ -195,7 +205,8 @@ add_batch(const ObsScan *scan, const ObsColumnBatch *batch)
 		if (output->aggregate && output->column < 0 && !aggregation->groups && !output->filter)
 			output->states[1].count += chosen;
 		else if (output->aggregate)
-			obs_accumulate(output->aggregate, output->column >= 0 ? &batch->columns[output->column] : NULL, &rows);
+			obs_accumulate(output->aggregate,
+						   output->column >= 0 ? &batch->columns[output->column] : NULL, &rows);
 	}
 }
 
@@ -220,7 +231,8 @@ collect_groups(const ObsScan *scan)
 							  : NULL;
 	MemoryContextSwitchTo(aggregation->scratch);
 	while (!aggregation->at_end &&
-		   (aggregation->ngroups == 0 || MemoryContextMemAllocated(aggregation->groups_context, false) < most))
+		   (aggregation->ngroups == 0 ||
+			MemoryContextMemAllocated(aggregation->groups_context, false) < most))
 	{
 		const ObsColumnBatch *batch = obs_batch_next(scan->reader);
 
@@ -253,9 +265,11 @@ next(ForeignScanState *node)
 	{
 		const Output *output = &aggregation->outputs[i];
 
-		slot->tts_values[i] = output->aggregate
-								  ? obs_aggregate_result(output->aggregate, &output->states[group], &slot->tts_isnull[i])
-								  : obs_groups_key(aggregation->groups, group, output->key, &slot->tts_isnull[i]);
+		slot->tts_values[i] =
+			output->aggregate
+				? obs_aggregate_result(output->aggregate, &output->states[group],
+									   &slot->tts_isnull[i])
+				: obs_groups_key(aggregation->groups, group, output->key, &slot->tts_isnull[i]);
 	}
 	MemoryContextSwitchTo(caller);
 	return ExecStoreVirtualTuple(slot);

@@ -2,7 +2,8 @@
  * dictionary.c
  *		Numbers the different values of a column that is passed by reference, by their bytes.
  *
- * It is an open hash table. A slot has a value's length and first 16 bytes, which for most keys is all.
+ * It is an open hash table. A slot has a value's length and first 16 bytes, which for most keys is
+ *all.
  */
 #include "postgres.h"
 
@@ -42,8 +43,11 @@ obs_dictionary_create(const ObsType *type)
 	ObsDictionary *dictionary = palloc(sizeof(ObsDictionary));
 
 	Assert(!type->by_value);
-	*dictionary = (ObsDictionary){CurrentMemoryContext, type->length, FIRST_SLOTS_LOG,
-								  palloc0(sizeof(Slot) << FIRST_SLOTS_LOG), 0,
+	*dictionary = (ObsDictionary){CurrentMemoryContext,
+								  type->length,
+								  FIRST_SLOTS_LOG,
+								  palloc0(sizeof(Slot) << FIRST_SLOTS_LOG),
+								  0,
 								  palloc(sizeof(Datum) << (FIRST_SLOTS_LOG - 2))};
 	return dictionary;
 }
@@ -53,7 +57,8 @@ bytes_of(const ObsDictionary *dictionary, Datum value, uint32 *length)
 {
 	bool is_varlena = dictionary->type_length == -1;
 
-	*length = is_varlena ? VARSIZE_ANY_EXHDR(DatumGetPointer(value)) : datumGetSize(value, false, dictionary->type_length);
+	*length = is_varlena ? VARSIZE_ANY_EXHDR(DatumGetPointer(value))
+						 : datumGetSize(value, false, dictionary->type_length);
 	return is_varlena ? VARDATA_ANY(DatumGetPointer(value)) : DatumGetPointer(value);
 }
 
@@ -85,14 +90,16 @@ grow(ObsDictionary *dictionary)
 	Slot *old = dictionary->slots;
 	int log = ++dictionary->slots_log;
 
-	dictionary->slots = MemoryContextAllocExtended(dictionary->context, sizeof(Slot) << log, MCXT_ALLOC_HUGE | MCXT_ALLOC_ZERO);
+	dictionary->slots = MemoryContextAllocExtended(dictionary->context, sizeof(Slot) << log,
+												   MCXT_ALLOC_HUGE | MCXT_ALLOC_ZERO);
 	dictionary->values = repalloc_huge(dictionary->values, sizeof(Datum) << (log - 2));
 	for (Slot *slot = old; slot < old + ((Size) 1 << (log - 1)); slot++)
 	{
 		if (slot->number == 0)
 			continue;
 
-		uint64 place = first_place(slot, bytes_of(dictionary, dictionary->values[slot->number], &slot->length), log);
+		uint64 place = first_place(
+			slot, bytes_of(dictionary, dictionary->values[slot->number], &slot->length), log);
 
 		while (dictionary->slots[place].number != 0)
 			place = (place + 1) & (((uint64) 1 << log) - 1);
@@ -125,9 +132,11 @@ find_or_add(ObsDictionary *dictionary, Datum value)
 			MemoryContextSwitchTo(caller);
 			return key.number;
 		}
-		if (slot->length == key.length && slot->head[0] == key.head[0] && slot->head[1] == key.head[1] &&
+		if (slot->length == key.length && slot->head[0] == key.head[0] &&
+			slot->head[1] == key.head[1] &&
 			(key.length <= HEAD_BYTES ||
-			 memcmp(bytes_of(dictionary, dictionary->values[slot->number], &length), bytes, key.length) == 0))
+			 memcmp(bytes_of(dictionary, dictionary->values[slot->number], &length), bytes,
+					key.length) == 0))
 			return slot->number;
 	}
 }
@@ -135,7 +144,8 @@ find_or_add(ObsDictionary *dictionary, Datum value)
 static inline uint32
 number_if_same(const Slot *slot, const Slot *key)
 {
-	uint64 differs = (slot->head[0] ^ key->head[0]) | (slot->head[1] ^ key->head[1]) | (slot->length ^ key->length);
+	uint64 differs = (slot->head[0] ^ key->head[0]) | (slot->head[1] ^ key->head[1]) |
+					 (slot->length ^ key->length);
 
 	return slot->number & -(uint32) (differs == 0);
 }
@@ -162,8 +172,8 @@ make_short_key(const ObsColumn *column, int row, uint8 cell, Slot *key)
 
 /* Short loops, each of one step, let the processor work on many rows at once. */
 void
-obs_dictionary_number(ObsDictionary *dictionary, const ObsColumn *from, uint8 cell, const uint8 *wanted,
-					  int count, uint64 *numbers)
+obs_dictionary_number(ObsDictionary *dictionary, const ObsColumn *from, uint8 cell,
+					  const uint8 *wanted, int count, uint64 *numbers)
 {
 	const ObsColumn column = *from;
 	const Slot *slots = dictionary->slots;

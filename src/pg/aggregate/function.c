@@ -1,6 +1,7 @@
 /*
  * function.c
- *		The aggregates that a scan computes, and their partial results in the form that core finishes.
+ *		The aggregates that a scan computes, and their partial results in the form that core
+ *finishes.
  *
  * A sum of floats depends on their order, so it is left to core.
  */
@@ -28,9 +29,11 @@ find_kind(Oid function, ObsAggregateKind *kind)
 
 	if (function == F_COUNT_ || function == F_COUNT_ANY)
 		*kind = OBS_COUNT;
-	else if (function == F_SUM_INT2 || function == F_SUM_INT4 || function == F_SUM_INT8 || function == F_SUM_NUMERIC)
+	else if (function == F_SUM_INT2 || function == F_SUM_INT4 || function == F_SUM_INT8 ||
+			 function == F_SUM_NUMERIC)
 		*kind = OBS_SUM;
-	else if (function == F_AVG_INT2 || function == F_AVG_INT4 || function == F_AVG_INT8 || function == F_AVG_NUMERIC)
+	else if (function == F_AVG_INT2 || function == F_AVG_INT4 || function == F_AVG_INT8 ||
+			 function == F_AVG_NUMERIC)
 		*kind = OBS_AVG;
 	else if (strcmp(name, "min") == 0 || strcmp(name, "max") == 0)
 		*kind = name[1] == 'i' ? OBS_MIN : OBS_MAX;
@@ -45,7 +48,8 @@ takes_field(ObsAggregateKind kind, const ObsField *field, Oid type)
 {
 	if (field == NULL || kind == OBS_COUNT)
 		return field != NULL;
-	return field->array == NULL && field->type.class != OBS_TYPE_OTHER && field->type.class != OBS_TYPE_BYTEA &&
+	return field->array == NULL && field->type.class != OBS_TYPE_OTHER &&
+		   field->type.class != OBS_TYPE_BYTEA &&
 		   (field->type.class == OBS_TYPE_TEXT || getBaseType(type) == field->type.base);
 }
 
@@ -55,15 +59,18 @@ obs_aggregate_recognize(const ObsLayout *layout, Index relid, const Aggref *call
 	ObsAggregate *aggregate = palloc0(sizeof(ObsAggregate));
 	Expr *argument = call->args != NIL ? linitial_node(TargetEntry, call->args)->expr : NULL;
 
-	if (call->aggorder != NIL || call->aggdistinct != NIL || !find_kind(call->aggfnoid, &aggregate->kind))
+	if (call->aggorder != NIL || call->aggdistinct != NIL ||
+		!find_kind(call->aggfnoid, &aggregate->kind))
 		return NULL;
-	if (argument && !(aggregate->kind == OBS_COUNT && IsA(argument, Const) && !((Const *) argument)->constisnull))
+	if (argument && !(aggregate->kind == OBS_COUNT && IsA(argument, Const) &&
+					  !((Const *) argument)->constisnull))
 	{
 		aggregate->field = obs_var_field(layout, relid, argument);
 		if (!takes_field(aggregate->kind, aggregate->field, linitial_oid(call->aggargtypes)))
 			return NULL;
 	}
-	if (call->aggfilter && (aggregate->filter = obs_predicate_recognize(layout, relid, call->aggfilter)) == NULL)
+	if (call->aggfilter &&
+		(aggregate->filter = obs_predicate_recognize(layout, relid, call->aggfilter)) == NULL)
 		return NULL;
 
 	HeapTuple tuple = SearchSysCache1(AGGFNOID, ObjectIdGetDatum(call->aggfnoid));
@@ -103,8 +110,9 @@ call_as_aggregate(FmgrInfo *function, int nargs, Datum state, Datum value)
 }
 
 /*
- * Core's own functions build the state, from the sum as one value, or for bigint as few as can hold it.
- * In every version the serialized form begins with the count of the finite values, which is put right.
+ * Core's own functions build the state, from the sum as one value, or for bigint as few as can hold
+ * it. In every version the serialized form begins with the count of the finite values, which is put
+ * right.
  */
 static Datum
 serialize_sum(ObsAggregate *aggregate, const ObsAggregateState *state)
@@ -150,12 +158,13 @@ extreme_of(ObsAggregate *aggregate, const ObsAggregateState *state)
 	if (state->count == 0)
 		return *state->rest.extreme;
 
-	Datum extreme = aggregate->field->type.class == OBS_TYPE_NUMERIC ? numeric_of(aggregate->field, state->number)
-																	 : (Datum) (int64) state->number;
+	Datum extreme = aggregate->field->type.class == OBS_TYPE_NUMERIC
+						? numeric_of(aggregate->field, state->number)
+						: (Datum) (int64) state->number;
 
-	return state->rest.extreme
-			   ? FunctionCall2Coll(&aggregate->transition, aggregate->collation, extreme, *state->rest.extreme)
-			   : extreme;
+	return state->rest.extreme ? FunctionCall2Coll(&aggregate->transition, aggregate->collation,
+												   extreme, *state->rest.extreme)
+							   : extreme;
 }
 
 Datum
@@ -167,8 +176,9 @@ obs_aggregate_result(ObsAggregate *aggregate, const ObsAggregateState *state, bo
 	if (aggregate->kind == OBS_COUNT)
 		return Int64GetDatum(state->count);
 	if (aggregate->kind == OBS_AVG && !is_internal)
-		return PointerGetDatum(construct_array((Datum[]){Int64GetDatum(state->count), Int64GetDatum((int64) state->number)},
-											   2, INT8OID, sizeof(int64), true, TYPALIGN_DOUBLE));
+		return PointerGetDatum(construct_array(
+			(Datum[]){Int64GetDatum(state->count), Int64GetDatum((int64) state->number)}, 2,
+			INT8OID, sizeof(int64), true, TYPALIGN_DOUBLE));
 	if ((*isnull = state->count == 0 && state->rest.extreme == NULL))
 		return (Datum) 0;
 	if (aggregate->kind == OBS_MIN || aggregate->kind == OBS_MAX)

@@ -1,6 +1,7 @@
 /*
  * function.h
- *		The aggregates that a scan computes, and their partial results in the form that core finishes.
+ *		The aggregates that a scan computes, and their partial results in the form that core
+ *finishes.
  */
 #ifndef OBS_AGGREGATE_FUNCTION_H
 #define OBS_AGGREGATE_FUNCTION_H
@@ -30,7 +31,7 @@ typedef struct ObsAggregate
 /* One aggregate of one group. It starts as all zero. */
 typedef struct ObsAggregateState
 {
-	int64 count;  /* of the values; for min and max, of those that came as integers */
+	int64 count;   /* of the values; for min and max, of those that came as integers */
 	int128 number; /* their sum, or the least or greatest of them */
 	union
 	{
@@ -40,9 +41,11 @@ typedef struct ObsAggregateState
 } ObsAggregateState;
 
 /* NULL unless a scan of the range table entry "relid" can compute it. */
-extern ObsAggregate *obs_aggregate_recognize(const ObsLayout *layout, Index relid, const Aggref *call);
+extern ObsAggregate *obs_aggregate_recognize(const ObsLayout *layout, Index relid,
+											 const Aggref *call);
 
 /* What core's partial aggregate would give, in the current memory context. */
-extern Datum obs_aggregate_result(ObsAggregate *aggregate, const ObsAggregateState *state, bool *isnull);
+extern Datum obs_aggregate_result(ObsAggregate *aggregate, const ObsAggregateState *state,
+								  bool *isnull);
 
 #endif

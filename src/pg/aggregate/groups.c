@@ -2,9 +2,9 @@
  * groups.c
  *		Numbers the groups of a scan's rows, from 1 in the order in which they are met.
  *
- * Each key becomes one word: its integer, its Datum, or its number in a dictionary. A last word has two
- * bits for each key, which say that it is NULL or came from the dictionary. Those words are looked up in
- * an open hash table. With one key, a small word is first looked up in a plain array.
+ * Each key becomes one word: its integer, its Datum, or its number in a dictionary. A last word has
+ *two bits for each key, which say that it is NULL or came from the dictionary. Those words are
+ *looked up in an open hash table. With one key, a small word is first looked up in a plain array.
  */
 #include "postgres.h"
 
@@ -50,9 +50,13 @@ obs_groups_create(const int *columns, int nkeys)
 	ObsGroups *groups = palloc(sizeof(ObsGroups));
 
 	Assert(nkeys > 0 && nkeys <= OBS_MOST_GROUP_KEYS);
-	*groups = (ObsGroups){CurrentMemoryContext, nkeys, palloc0(nkeys * sizeof(Key)), 0,
+	*groups = (ObsGroups){CurrentMemoryContext,
+						  nkeys,
+						  palloc0(nkeys * sizeof(Key)),
+						  0,
 						  palloc(FIRST_SLOTS / 2 * (nkeys + 1) * sizeof(uint64)),
-						  palloc0(FIRST_SLOTS * sizeof(uint32)), FIRST_SLOTS};
+						  palloc0(FIRST_SLOTS * sizeof(uint32)),
+						  FIRST_SLOTS};
 	for (int k = 0; k < nkeys; k++)
 		groups->keys[k].column = columns[k];
 	if (nkeys > 1)
@@ -98,8 +102,10 @@ grow(ObsGroups *groups)
 {
 	pfree(groups->slots);
 	groups->nslots *= 2;
-	groups->slots = MemoryContextAllocExtended(groups->context, groups->nslots * sizeof(uint32), MCXT_ALLOC_HUGE | MCXT_ALLOC_ZERO);
-	groups->words = repalloc_huge(groups->words, groups->nslots / 2 * (groups->nkeys + 1) * sizeof(uint64));
+	groups->slots = MemoryContextAllocExtended(groups->context, groups->nslots * sizeof(uint32),
+											   MCXT_ALLOC_HUGE | MCXT_ALLOC_ZERO);
+	groups->words =
+		repalloc_huge(groups->words, groups->nslots / 2 * (groups->nkeys + 1) * sizeof(uint64));
 	for (uint32 group = 1; group <= groups->count; group++)
 		*find_slot(groups, words_of(groups, group)) = group;
 }
@@ -120,8 +126,13 @@ find_or_add(ObsGroups *groups, const ObsColumn *columns, const uint64 *const *al
 	{
 		uint8 cell = columns[groups->keys[k].column].cells[row];
 
-		words[k] = cell == OBS_CELL_NULL ? 0 : cell == OBS_CELL_WIDE ? groups->keys[k].words[row] : all_words[k][row];
-		flags |= (uint64) (cell == OBS_CELL_NULL ? KEY_IS_NULL : cell == OBS_CELL_WIDE ? KEY_IS_NUMBERED : 0) << 2 * k;
+		words[k] = cell == OBS_CELL_NULL   ? 0
+				   : cell == OBS_CELL_WIDE ? groups->keys[k].words[row]
+										   : all_words[k][row];
+		flags |= (uint64) (cell == OBS_CELL_NULL   ? KEY_IS_NULL
+						   : cell == OBS_CELL_WIDE ? KEY_IS_NUMBERED
+												   : 0)
+				 << 2 * k;
 	}
 	words[groups->nkeys] = flags;
 
@@ -150,16 +161,20 @@ make_words(ObsGroups *groups, Key *key, const ObsColumn *column, const uint8 *wa
 		MemoryContext caller = MemoryContextSwitchTo(groups->context);
 
 		if (key->dictionary == NULL)
-			key->dictionary = obs_dictionary_create(key->field->array ? key->field->array : &key->field->type);
+			key->dictionary =
+				obs_dictionary_create(key->field->array ? key->field->array : &key->field->type);
 		MemoryContextSwitchTo(caller);
-		obs_dictionary_number(key->dictionary, column, by_value ? OBS_CELL_WIDE : OBS_CELL_VALUE, wanted, count, key->words);
+		obs_dictionary_number(key->dictionary, column, by_value ? OBS_CELL_WIDE : OBS_CELL_VALUE,
+							  wanted, count, key->words);
 	}
-	return column->ints ? (const uint64 *) column->ints : by_value ? (const uint64 *) column->datums : key->words;
+	return column->ints ? (const uint64 *) column->ints
+		   : by_value	? (const uint64 *) column->datums
+						: key->words;
 }
 
 static void
-find_by_one_key(ObsGroups *groups, const ObsColumn *columns, const uint64 *words, const uint8 *wanted,
-				int count, uint32 *numbers)
+find_by_one_key(ObsGroups *groups, const ObsColumn *columns, const uint64 *words,
+				const uint8 *wanted, int count, uint32 *numbers)
 {
 	const uint8 *cells = columns[groups->keys[0].column].cells;
 	uint64 *small_words = groups->small_words;
@@ -171,7 +186,8 @@ find_by_one_key(ObsGroups *groups, const ObsColumn *columns, const uint64 *words
 
 		if (likely(small_words[place] == words[i] && cells[i] == OBS_CELL_VALUE))
 			numbers[i] = small_groups[place] & -(uint32) wanted[i];
-		else if ((numbers[i] = wanted[i] ? find_or_add(groups, columns, &(const uint64 *){words}, i) : 0) != 0 &&
+		else if ((numbers[i] = wanted[i] ? find_or_add(groups, columns, &(const uint64 *){words}, i)
+										 : 0) != 0 &&
 				 cells[i] == OBS_CELL_VALUE)
 		{
 			small_words[place] = words[i];
@@ -181,12 +197,14 @@ find_by_one_key(ObsGroups *groups, const ObsColumn *columns, const uint64 *words
 }
 
 uint32
-obs_groups_find(ObsGroups *groups, const ObsColumn *columns, const uint8 *wanted, int count, uint32 *numbers)
+obs_groups_find(ObsGroups *groups, const ObsColumn *columns, const uint8 *wanted, int count,
+				uint32 *numbers)
 {
 	const uint64 *words[OBS_MOST_GROUP_KEYS] = {0};
 
 	for (int k = 0; k < groups->nkeys; k++)
-		words[k] = make_words(groups, &groups->keys[k], &columns[groups->keys[k].column], wanted, count);
+		words[k] =
+			make_words(groups, &groups->keys[k], &columns[groups->keys[k].column], wanted, count);
 	if (groups->nkeys == 1)
 		find_by_one_key(groups, columns, words[0], wanted, count, numbers);
 	else
@@ -208,6 +226,7 @@ obs_groups_key(const ObsGroups *groups, uint32 group, int k, bool *isnull)
 	if ((flags & KEY_IS_NUMBERED) || !is_by_value(key))
 		return obs_dictionary_value(key->dictionary, word);
 	if (key->field->type.class == OBS_TYPE_NUMERIC)
-		return obs_numeric_from_int128((int64) word, key->field->decimals, obs_field_display_scale(key->field));
+		return obs_numeric_from_int128((int64) word, key->field->decimals,
+									   obs_field_display_scale(key->field));
 	return (Datum) word;
 }

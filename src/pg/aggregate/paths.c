@@ -2,9 +2,10 @@
  * paths.c
  *		Plans for aggregating inside the scan.
  *
- * The scan of each table gives partial aggregates. Above them come an Append for partitions, a Gather for
- * workers, and core's final aggregate with any HAVING. It takes a hook, because a wrapper is not asked
- * about the parent of its partitions. If any part of a query does not suit, core's own plans remain.
+ * The scan of each table gives partial aggregates. Above them come an Append for partitions, a
+ *Gather for workers, and core's final aggregate with any HAVING. It takes a hook, because a wrapper
+ *is not asked about the parent of its partitions. If any part of a query does not suit, core's own
+ *plans remain.
  */
 #include "postgres.h"
 
@@ -46,13 +47,16 @@ typedef struct Leaf
 
 /* The operands are given to core only so that it knows which parameters the scan depends on. */
 static ForeignScan *
-make_plan(PlannerInfo *root, RelOptInfo *rel, Oid relid, ForeignPath *path, List *tlist, List *infos, Plan *outer)
+make_plan(PlannerInfo *root, RelOptInfo *rel, Oid relid, ForeignPath *path, List *tlist,
+		  List *infos, Plan *outer)
 {
 	const Leaf *leaf = rel->fdw_private;
 	List *conditions;
-	List *private = obs_plan_private(root, leaf->table, rel->reltarget->exprs, leaf->table->baserestrictinfo, &conditions);
+	List *private = obs_plan_private(root, leaf->table, rel->reltarget->exprs,
+									 leaf->table->baserestrictinfo, &conditions);
 
-	return make_foreignscan(tlist, NIL, leaf->table->relid, copyObject(leaf->operands), lappend(private, conditions),
+	return make_foreignscan(tlist, NIL, leaf->table->relid, copyObject(leaf->operands),
+							lappend(private, conditions),
 							copyObject(make_tlist_from_pathtarget(rel->reltarget)), NIL, outer);
 }
 
@@ -76,7 +80,8 @@ recognize_leaf(Leaf *leaf, const ObsLayout *layout)
 
 	foreach(cell, leaf->table->baserestrictinfo)
 	{
-		const ObsPredicate *predicate = obs_predicate_recognize(layout, relid, lfirst_node(RestrictInfo, cell)->clause);
+		const ObsPredicate *predicate =
+			obs_predicate_recognize(layout, relid, lfirst_node(RestrictInfo, cell)->clause);
 
 		if (predicate == NULL || !obs_enable_early_filter)
 			return false;
@@ -85,7 +90,8 @@ recognize_leaf(Leaf *leaf, const ObsLayout *layout)
 	foreach(cell, leaf->rel->reltarget->exprs)
 	{
 		Expr *expr = lfirst(cell);
-		const ObsAggregate *aggregate = IsA(expr, Aggref) ? obs_aggregate_recognize(layout, relid, (Aggref *) expr) : NULL;
+		const ObsAggregate *aggregate =
+			IsA(expr, Aggref) ? obs_aggregate_recognize(layout, relid, (Aggref *) expr) : NULL;
 
 		if (aggregate == NULL && obs_var_field(layout, relid, expr) == NULL)
 			return false;
@@ -103,7 +109,8 @@ has_parameter(Node *node, void *context)
 	return node && (IsA(node, Param) || expression_tree_walker(node, has_parameter, context));
 }
 
-/* Such a condition on a partition key prunes when the plan runs, which only core's own Append can do. */
+/* Such a condition on a partition key prunes when the plan runs, which only core's own Append can
+ * do. */
 static bool
 may_prune_later(const RelOptInfo *rel)
 {
@@ -118,7 +125,8 @@ may_prune_later(const RelOptInfo *rel)
 		Bitmapset *used = NULL;
 
 		pull_varattnos(clause, rel->relid, &used);
-		if (bms_overlap(used, key) && (has_parameter(clause, NULL) || contain_mutable_functions(clause)))
+		if (bms_overlap(used, key) &&
+			(has_parameter(clause, NULL) || contain_mutable_functions(clause)))
 			return true;
 	}
 	return false;
@@ -142,7 +150,8 @@ find_leaves(PlannerInfo *root, RelOptInfo *rel, PathTarget *target, List **leave
 		leaf->rel->fdw_private = leaf;
 		leaf->rel->serverid = rel->serverid;
 		*leaves = lappend(*leaves, leaf);
-		return obs_plan_layout(rel) && bms_is_empty(rel->lateral_relids) && recognize_leaf(leaf, obs_plan_layout(rel));
+		return obs_plan_layout(rel) && bms_is_empty(rel->lateral_relids) &&
+			   recognize_leaf(leaf, obs_plan_layout(rel));
 	}
 	foreach(cell, root->append_rel_list)
 	{
@@ -178,10 +187,12 @@ partial_target(PlannerInfo *root, const PathTarget *final, Node *having)
 			others = lappend(others, lfirst(cell));
 	}
 	add_new_columns_to_pathtarget(
-		target, pull_var_clause((Node *) others, PVC_INCLUDE_AGGREGATES | PVC_RECURSE_WINDOWFUNCS | PVC_INCLUDE_PLACEHOLDERS));
+		target, pull_var_clause((Node *) others, PVC_INCLUDE_AGGREGATES | PVC_RECURSE_WINDOWFUNCS |
+													 PVC_INCLUDE_PLACEHOLDERS));
 	foreach(cell, target->exprs)
 		if (IsA(lfirst(cell), Aggref))
-			mark_partial_aggref(lfirst(cell) = copyObject(lfirst_node(Aggref, cell)), AGGSPLIT_INITIAL_SERIAL);
+			mark_partial_aggref(lfirst(cell) = copyObject(lfirst_node(Aggref, cell)),
+								AGGSPLIT_INITIAL_SERIAL);
 	return set_pathtarget_cost_width(root, target);
 }
 
@@ -234,15 +245,18 @@ partial_path(PlannerInfo *root, RelOptInfo *rel, List *leaves, bool parallel)
 	Path *path = linitial(paths);
 
 	if (!bms_equal(((Leaf *) linitial(leaves))->table->relids, rel->relids))
-		path = (Path *) create_append_path(root, rel, parallel ? NIL : paths, parallel ? paths : NIL, NIL, NULL,
-										   workers, parallel && enable_parallel_append, -1);
+		path =
+			(Path *) create_append_path(root, rel, parallel ? NIL : paths, parallel ? paths : NIL,
+										NIL, NULL, workers, parallel && enable_parallel_append, -1);
 	if (parallel)
-		path = (Path *) create_gather_path(root, rel, path, rel->reltarget, NULL, &(double){path->rows * (workers + 1)});
+		path = (Path *) create_gather_path(root, rel, path, rel->reltarget, NULL,
+										   &(double){path->rows * (workers + 1)});
 	return path;
 }
 
 static void
-add_final_paths(PlannerInfo *root, RelOptInfo *grouped, Path *partial, const GroupPathExtraData *extra, double groups)
+add_final_paths(PlannerInfo *root, RelOptInfo *grouped, Path *partial,
+				const GroupPathExtraData *extra, double groups)
 {
 	bool has_keys = root->parse->groupClause != NIL;
 	List *having = (List *) extra->havingQual;
@@ -250,14 +264,18 @@ add_final_paths(PlannerInfo *root, RelOptInfo *grouped, Path *partial, const Gro
 
 	get_agg_clause_costs(root, AGGSPLIT_FINAL_DESERIAL, &costs);
 	if (extra->flags & GROUPING_CAN_USE_HASH)
-		add_path(grouped, (Path *) create_agg_path(root, grouped, partial, grouped->reltarget, AGG_HASHED,
-												   AGGSPLIT_FINAL_DESERIAL, obs_group_clause(root), having, &costs, groups));
+		add_path(grouped, (Path *) create_agg_path(root, grouped, partial, grouped->reltarget,
+												   AGG_HASHED, AGGSPLIT_FINAL_DESERIAL,
+												   obs_group_clause(root), having, &costs, groups));
 	if (!(extra->flags & GROUPING_CAN_USE_SORT))
 		return;
 	if (root->group_pathkeys != NIL)
-		partial = (Path *) create_sort_path(root, partial->parent, partial, root->group_pathkeys, -1);
-	add_path(grouped, (Path *) create_agg_path(root, grouped, partial, grouped->reltarget, has_keys ? AGG_SORTED : AGG_PLAIN,
-											   AGGSPLIT_FINAL_DESERIAL, obs_group_clause(root), having, &costs, groups));
+		partial =
+			(Path *) create_sort_path(root, partial->parent, partial, root->group_pathkeys, -1);
+	add_path(grouped,
+			 (Path *) create_agg_path(root, grouped, partial, grouped->reltarget,
+									  has_keys ? AGG_SORTED : AGG_PLAIN, AGGSPLIT_FINAL_DESERIAL,
+									  obs_group_clause(root), having, &costs, groups));
 }
 
 static bool
@@ -270,7 +288,8 @@ has_own_table(const PlannerInfo *root)
 }
 
 static void
-add_grouping_paths(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input, RelOptInfo *grouped, void *argument)
+add_grouping_paths(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input,
+				   RelOptInfo *grouped, void *argument)
 {
 	const GroupPathExtraData *extra = argument;
 	List *leaves = NIL;
@@ -278,16 +297,22 @@ add_grouping_paths(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input
 	if (previous_hook)
 		previous_hook(root, stage, input, grouped, argument);
 	if (stage != UPPERREL_GROUP_AGG || !obs_enable_aggregates || !IS_SIMPLE_REL(input) ||
-		!(extra->flags & GROUPING_CAN_PARTIAL_AGG) || root->hasPseudoConstantQuals || !has_own_table(root))
+		!(extra->flags & GROUPING_CAN_PARTIAL_AGG) || root->hasPseudoConstantQuals ||
+		!has_own_table(root))
 		return;
 
-	RelOptInfo *rel = make_partial_rel(input, partial_target(root, grouped->reltarget, extra->havingQual));
+	RelOptInfo *rel =
+		make_partial_rel(input, partial_target(root, grouped->reltarget, extra->havingQual));
 
-	if (rel->reltarget->exprs == NIL || !find_leaves(root, input, rel->reltarget, &leaves) || leaves == NIL)
+	if (rel->reltarget->exprs == NIL || !find_leaves(root, input, rel->reltarget, &leaves) ||
+		leaves == NIL)
 		return;
 
-	double groups = count_groups(root, get_sortgrouplist_exprs(obs_group_clause(root), extra->targetList), input->rows);
-	Path *parallel = grouped->consider_parallel && input->consider_parallel ? partial_path(root, rel, leaves, true) : NULL;
+	double groups = count_groups(
+		root, get_sortgrouplist_exprs(obs_group_clause(root), extra->targetList), input->rows);
+	Path *parallel = grouped->consider_parallel && input->consider_parallel
+						 ? partial_path(root, rel, leaves, true)
+						 : NULL;
 
 	add_final_paths(root, grouped, partial_path(root, rel, leaves, false), extra, groups);
 	if (parallel)

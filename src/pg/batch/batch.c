@@ -165,13 +165,15 @@ note_images(const ObsSelection *selection, ObsCounts *counts)
 
 	for (int i = 0; i < selection->count; i++)
 		found |= selection->batch->entries[selection->indexes[i]].code == 'R';
-	pg_atomic_fetch_or_u64(&counts->images, OBS_IMAGE_WAS_NEEDED | (found ? OBS_IMAGE_WAS_FOUND : 0));
+	pg_atomic_fetch_or_u64(&counts->images,
+						   OBS_IMAGE_WAS_NEEDED | (found ? OBS_IMAGE_WAS_FOUND : 0));
 }
 
 static bool
 select_next_records(ObsBatchReader *reader)
 {
-	const ObsRecordBatch *records = reader->scanner ? obs_scanner_next_batch(reader->scanner) : NULL;
+	const ObsRecordBatch *records =
+		reader->scanner ? obs_scanner_next_batch(reader->scanner) : NULL;
 	ObsSelection *selection = reader->batch.selection;
 	ObsCounts *counts = reader->policy.counts;
 

@@ -169,8 +169,8 @@ obs_column_load(ObsColumn *column, ObsSelection *selection, int first, int count
 
 	if (column->int_loader && column->size > 0)
 	{
-		obs_numerics_from_ints(ints, count, field->decimals, obs_field_display_scale(column->field), obs_use_avx2(),
-							   memory, column->datums);
+		obs_numerics_from_ints(ints, count, field->decimals, obs_field_display_scale(column->field),
+							   obs_use_avx2(), memory, column->datums);
 		memory += (Size) count * column->size;
 	}
 	return memory;
@@ -203,7 +203,8 @@ obs_column_datum(const ObsColumn *column, int row)
 		return column->datums[row];
 	if (field->type.class != OBS_TYPE_NUMERIC)
 		return (Datum) column->ints[row];
-	obs_numerics_from_ints(&column->ints[row], 1, field->decimals, obs_field_display_scale(column->field), false,
+	obs_numerics_from_ints(&column->ints[row], 1, field->decimals,
+						   obs_field_display_scale(column->field), false,
 						   palloc(OBS_SMALL_NUMERIC_SIZE), &datum);
 	return datum;
 }

@@ -102,15 +102,21 @@ mention_no_match(ObsPolicy *policy)
 									 "set the option entry.")));
 	}
 	else if (layout->options.entry && layout->matches == NIL)
-		ereport(NOTICE, (errmsg("no entry %s is a row of \"%s\"", layout->options.entry, layout->name)));
-	else
 		ereport(NOTICE,
-				(layout->matches != NIL
-					 ? errmsg("the match of \"%s\" leaves out every record", layout->name)
-					 : errmsg("no entry names the object of \"%s\"", layout->name),
-				 errhint("If there should be rows, check the option ccsid and %s.",
-						 layout->matches != NIL ? "the field's offset"
-												: (layout->has_span ? "the options object, library, member, valid_after and valid_through" : "the options object, library and member"))));
+				(errmsg("no entry %s is a row of \"%s\"", layout->options.entry, layout->name)));
+	else
+		ereport(
+			NOTICE,
+			(layout->matches != NIL
+				 ? errmsg("the match of \"%s\" leaves out every record", layout->name)
+				 : errmsg("no entry names the object of \"%s\"", layout->name),
+			 errhint(
+				 "If there should be rows, check the option ccsid and %s.",
+				 layout->matches != NIL
+					 ? "the field's offset"
+					 : (layout->has_span
+							? "the options object, library, member, valid_after and valid_through"
+							: "the options object, library and member"))));
 }
 
 void

@@ -75,11 +75,14 @@ static inline Path *
 obs_create_upper_path(PlannerInfo *root, RelOptInfo *rel, double rows, Cost startup, Cost total)
 {
 #if PG_VERSION_NUM >= 180000
-	return (Path *) create_foreign_upper_path(root, rel, NULL, rows, 0, startup, total, NIL, NULL, NIL, NIL);
+	return (Path *) create_foreign_upper_path(root, rel, NULL, rows, 0, startup, total, NIL, NULL,
+											  NIL, NIL);
 #elif PG_VERSION_NUM >= 170000
-	return (Path *) create_foreign_upper_path(root, rel, NULL, rows, startup, total, NIL, NULL, NIL, NIL);
+	return (Path *) create_foreign_upper_path(root, rel, NULL, rows, startup, total, NIL, NULL, NIL,
+											  NIL);
 #else
-	return (Path *) create_foreign_upper_path(root, rel, NULL, rows, startup, total, NIL, NULL, NIL);
+	return (Path *) create_foreign_upper_path(root, rel, NULL, rows, startup, total, NIL, NULL,
+											  NIL);
 #endif
 }
 

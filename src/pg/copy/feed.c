@@ -105,7 +105,8 @@ replace_input_by_expressions(Load *load)
 		int n = core->num_defaults++;
 
 		NodeSetTag(&loaded->expression, T_ExprState);
-		loaded->expression.evalfunc = from == list_head(feed->places) ? give_first_column : give_column;
+		loaded->expression.evalfunc =
+			from == list_head(feed->places) ? give_first_column : give_column;
 		loaded->load = load;
 		loaded->value = &feed->values[lfirst_int(from)];
 		loaded->isnull = &feed->isnull[lfirst_int(from)];
@@ -143,8 +144,8 @@ obs_feed_table(ObsFeed *feed, ParseState *pstate, Relation rel, List *where, Lis
 	Load load = {.feed = feed};
 
 	Assert(feed->names != NIL && list_length(feed->names) == list_length(feed->places));
-	load.core = BeginCopyFrom(pstate, rel, (Node *) where, NULL, false, give_empty_line, feed->names,
-							  lappend(options, makeDefElem("encoding", encoding, -1)));
+	load.core = BeginCopyFrom(pstate, rel, (Node *) where, NULL, false, give_empty_line,
+							  feed->names, lappend(options, makeDefElem("encoding", encoding, -1)));
 	replace_input_by_expressions(&load);
 	if (feed->begin)
 		feed->begin(feed);
@@ -165,8 +166,9 @@ obs_feed_insert(ObsFeed *feed, Relation target)
 	ListCell *cell;
 
 	foreach(cell, feed->names)
-		columns = bms_add_member(columns, get_attnum(RelationGetRelid(target), strVal(lfirst(cell))) -
-											  FirstLowInvalidHeapAttributeNumber);
+		columns =
+			bms_add_member(columns, get_attnum(RelationGetRelid(target), strVal(lfirst(cell))) -
+										FirstLowInvalidHeapAttributeNumber);
 	obs_compat_require_insert(pstate, table, columns);
 	return obs_feed_table(feed, pstate, target, NIL, NIL);
 }

@@ -103,13 +103,13 @@ obs_collation_is_deterministic(Oid collation)
 }
 
 int
-obs_comparison_strategy(const ObsField *field, Oid operator, Oid *operand_type)
+obs_comparison_strategy(const ObsField *field, Oid operator, Oid * operand_type)
 {
 	Oid column_type;
 
 	if (!OidIsValid(operator))
 		return 0;
-	op_input_types(operator, &column_type, operand_type);
+	op_input_types(operator, & column_type, operand_type);
 	if (!is_comparable(field, column_type) || !is_comparable(field, *operand_type))
 		return 0;
 
@@ -127,11 +127,12 @@ obs_comparison_strategy(const ObsField *field, Oid operator, Oid *operand_type)
 static bool
 recognize_operator(ObsClause *clause, Oid operator, Oid collation)
 {
-	clause->strategy = obs_comparison_strategy(clause->field, operator, &clause->operand_type);
+	clause->strategy = obs_comparison_strategy(clause->field, operator, & clause->operand_type);
 
 	/* No collation sorts as a CCSID does, and some hold different characters to be equal. */
 	if (clause->field->type.class == OBS_TYPE_TEXT)
-		return clause->strategy == BTEqualStrategyNumber && obs_collation_is_deterministic(collation);
+		return clause->strategy == BTEqualStrategyNumber &&
+			   obs_collation_is_deterministic(collation);
 	return clause->strategy != 0;
 }
 

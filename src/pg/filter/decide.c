@@ -2,8 +2,8 @@
  * decide.c
  *		Decides a predicate for the rows of a batch, with SQL's three truth values.
  *
- * A comparison first finds whether each value passes, and its NULLs are then put in. Numbers and dates
- * are compared as keys (filter.h). A numeric that has no key is compared by core's function.
+ * A comparison first finds whether each value passes, and its NULLs are then put in. Numbers and
+ *dates are compared as keys (filter.h). A numeric that has no key is compared by core's function.
  */
 #include "postgres.h"
 
@@ -52,13 +52,15 @@ obs_decider_create(const ObsPredicate *predicate, const ObsLayout *layout, const
 	decider->operand = ExecInitExpr(predicate->clause.operand, node);
 	for (size_t i = 0; i < lengthof(own) && own[i]; i++)
 	{
-		decider->columns[i] = bms_member_index(unconstify(Bitmapset *, fields), (int) (own[i] - layout->fields));
+		decider->columns[i] =
+			bms_member_index(unconstify(Bitmapset *, fields), (int) (own[i] - layout->fields));
 		Assert(decider->columns[i] >= 0);
 	}
 	if (predicate->kind == OBS_PREDICATE_PAIR)
 		fmgr_info(predicate->function, &decider->function);
 	foreach(cell, predicate->children)
-		decider->children = lappend(decider->children, obs_decider_create(lfirst(cell), layout, fields, node));
+		decider->children =
+			lappend(decider->children, obs_decider_create(lfirst(cell), layout, fields, node));
 	return decider;
 }
 
@@ -122,9 +124,9 @@ has_value(uint8 cell)
 static inline int
 orders_of(int strategy)
 {
-	static const int orders[] = {
-		[BTLessStrategyNumber] = 1,			[BTLessEqualStrategyNumber] = 3, [BTEqualStrategyNumber] = 2,
-		[BTGreaterEqualStrategyNumber] = 6, [BTGreaterStrategyNumber] = 4,	 [OBS_NOT_EQUAL] = 5};
+	static const int orders[] = {[BTLessStrategyNumber] = 1,	[BTLessEqualStrategyNumber] = 3,
+								 [BTEqualStrategyNumber] = 2,	[BTGreaterEqualStrategyNumber] = 6,
+								 [BTGreaterStrategyNumber] = 4, [OBS_NOT_EQUAL] = 5};
 
 	return orders[strategy];
 }
@@ -156,7 +158,8 @@ datum_passes(const ObsDecider *decider, const ObsColumn *column, int row)
 	const ObsClause *clause = &decider->predicate->clause;
 	int64 key;
 
-	if (!decider->keys->is_loose && obs_datum_key(column->field, obs_column_datum(column, row), &key))
+	if (!decider->keys->is_loose &&
+		obs_datum_key(column->field, obs_column_datum(column, row), &key))
 		return obs_filter_passes_key(decider->keys, key);
 	for (int i = 0; i < decider->count; i++)
 		if (numerics_pass(clause->strategy, numeric_at(column, row),
@@ -218,15 +221,16 @@ pair_passes(const ObsDecider *decider, const ObsColumn *const columns[2], int ro
 	Datum values[2];
 
 	if (is_exact_number(columns[0]->field))
-		return numerics_pass(predicate->clause.strategy, numeric_at(columns[0], row), numeric_at(columns[1], row));
+		return numerics_pass(predicate->clause.strategy, numeric_at(columns[0], row),
+							 numeric_at(columns[1], row));
 	for (int i = 0; i < 2; i++)
 	{
 		values[i] = obs_column_datum(columns[i], row);
 		if (predicate->trims[i])
 			values[i] = DirectFunctionCall1(rtrim1, values[i]);
 	}
-	return DatumGetBool(FunctionCall2Coll(unconstify(FmgrInfo *, &decider->function), predicate->collation,
-										  values[0], values[1]));
+	return DatumGetBool(FunctionCall2Coll(unconstify(FmgrInfo *, &decider->function),
+										  predicate->collation, values[0], values[1]));
 }
 
 /* Two numbers are brought to one scale, in 128 bits. */
@@ -262,7 +266,8 @@ static void
 decide_leaf(const ObsDecider *decider, const ObsColumn *all, int count, uint8 *restrict truths)
 {
 	ObsPredicateKind kind = decider->predicate->kind;
-	const ObsColumn *columns[] = {&all[decider->columns[0]], &all[decider->columns[kind == OBS_PREDICATE_PAIR]]};
+	const ObsColumn *columns[] = {&all[decider->columns[0]],
+								  &all[decider->columns[kind == OBS_PREDICATE_PAIR]]};
 	const uint8 *restrict cells = columns[0]->cells;
 	const uint8 *restrict other_cells = columns[1]->cells;
 	const uint8 failing = decider->failing;
@@ -276,7 +281,8 @@ decide_leaf(const ObsDecider *decider, const ObsColumn *all, int count, uint8 *r
 	}
 	if (kind == OBS_PREDICATE_BOOLEAN)
 		for (int i = 0; i < count; i++)
-			passes[i] = (columns[0]->ints ? (Datum) columns[0]->ints[i] : columns[0]->datums[i]) != 0;
+			passes[i] =
+				(columns[0]->ints ? (Datum) columns[0]->ints[i] : columns[0]->datums[i]) != 0;
 	else if (kind == OBS_PREDICATE_PAIR)
 		pass_pair(decider, columns, count, passes);
 	else if (columns[0]->field->type.class == OBS_TYPE_TEXT)

@@ -20,6 +20,7 @@ extern ObsDecider *obs_decider_create(const ObsPredicate *predicate, const ObsLa
 extern void obs_decider_begin_pass(ObsDecider *decider, ExprContext *context);
 
 /* An unsure cell counts as NULL. It may leave garbage in the current memory context. */
-extern void obs_decide(const ObsDecider *decider, const ObsColumn *columns, int count, uint8 *truths);
+extern void obs_decide(const ObsDecider *decider, const ObsColumn *columns, int count,
+					   uint8 *truths);
 
 #endif

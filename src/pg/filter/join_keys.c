@@ -2,9 +2,9 @@
  * join_keys.c
  *		The keys in a hash join's table, by which the scan on its other side can discard records.
  *
- * This reads the join's own table, so the keys are the very ones that it will look for. That works only
- * if the table is in memory whole. The join may take a row from the scan before it builds the table, to
- * see whether there is any; until then nothing is discarded.
+ * This reads the join's own table, so the keys are the very ones that it will look for. That works
+ *only if the table is in memory whole. The join may take a row from the scan before it builds the
+ *table, to see whether there is any; until then nothing is discarded.
  */
 #include "postgres.h"
 
@@ -37,8 +37,10 @@ obs_join_keys_create(HashJoinState *join, const OpExpr *condition, const ObsFiel
 	while (IsA(inner, RelabelType))
 		inner = ((RelabelType *) inner)->arg;
 	if (!IsA(inner, Var) || ((Var *) inner)->varno != INNER_VAR ||
-		obs_comparison_strategy(field, condition->opno, &keys->inner_type) != BTEqualStrategyNumber ||
-		(field->type.class == OBS_TYPE_TEXT && !obs_collation_is_deterministic(condition->inputcollid)))
+		obs_comparison_strategy(field, condition->opno, &keys->inner_type) !=
+			BTEqualStrategyNumber ||
+		(field->type.class == OBS_TYPE_TEXT &&
+		 !obs_collation_is_deterministic(condition->inputcollid)))
 		return NULL;
 	keys->field = field;
 	keys->join = join;
@@ -70,7 +72,8 @@ text_key(Datum value)
 	return hash_bytes((const uint8 *) bytes, bpchartruelen(bytes, (int) VARSIZE_ANY_EXHDR(whole)));
 }
 
-/* An inner value that is no key of the field can equal only values that have none, and those pass. */
+/* An inner value that is no key of the field can equal only values that have none, and those pass.
+ */
 static void
 add_tuple(ObsJoinKeys *keys, TupleTableSlot *slot, HashJoinTuple tuple)
 {
@@ -87,20 +90,23 @@ add_tuple(ObsJoinKeys *keys, TupleTableSlot *slot, HashJoinTuple tuple)
 static void
 read_table(ObsJoinKeys *keys, HashJoinTable table)
 {
-	TupleTableSlot *slot =
-		MakeSingleTupleTableSlot(ExecGetResultType(innerPlanState(keys->join)), &TTSOpsMinimalTuple);
-	MemoryContext scratch = AllocSetContextCreate(CurrentMemoryContext, "obs_fdw join key", ALLOCSET_SMALL_SIZES);
+	TupleTableSlot *slot = MakeSingleTupleTableSlot(ExecGetResultType(innerPlanState(keys->join)),
+													&TTSOpsMinimalTuple);
+	MemoryContext scratch =
+		AllocSetContextCreate(CurrentMemoryContext, "obs_fdw join key", ALLOCSET_SMALL_SIZES);
 	MemoryContext caller = MemoryContextSwitchTo(scratch);
 
 	for (int i = 0; i < table->nbuckets; i++)
 	{
-		HashJoinTuple tuple = table->parallel_state
-								  ? dsa_get_address(table->area, dsa_pointer_atomic_read(&table->buckets.shared[i]))
-								  : table->buckets.unshared[i];
+		HashJoinTuple tuple =
+			table->parallel_state
+				? dsa_get_address(table->area, dsa_pointer_atomic_read(&table->buckets.shared[i]))
+				: table->buckets.unshared[i];
 
 		CHECK_FOR_INTERRUPTS();
-		for (; tuple; tuple = table->parallel_state ? dsa_get_address(table->area, tuple->next.shared)
-													: tuple->next.unshared)
+		for (; tuple; tuple = table->parallel_state
+								  ? dsa_get_address(table->area, tuple->next.shared)
+								  : tuple->next.unshared)
 			add_tuple(keys, slot, tuple);
 		MemoryContextReset(scratch);
 	}

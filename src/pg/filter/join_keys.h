@@ -25,7 +25,8 @@ typedef struct ObsJoinKeys
 } ObsJoinKeys;
 
 /* NULL unless the join's condition is an equality of the field with a column of its inner side. */
-extern ObsJoinKeys *obs_join_keys_create(HashJoinState *join, const OpExpr *condition, const ObsField *field);
+extern ObsJoinKeys *obs_join_keys_create(HashJoinState *join, const OpExpr *condition,
+										 const ObsField *field);
 
 extern void obs_join_keys_begin_pass(ObsJoinKeys *keys);
 

@@ -65,7 +65,8 @@ static ObsPredicate *
 recognize_call(const ObsLayout *layout, Index relid, Oid operator, Oid function, Oid collation,
 			   Expr *left, Expr *right)
 {
-	ObsPredicate *predicate = make(OBS_PREDICATE_COMPARE, obs_expression_field(layout, relid, left));
+	ObsPredicate *predicate =
+		make(OBS_PREDICATE_COMPARE, obs_expression_field(layout, relid, left));
 	ObsClause *clause = &predicate->clause;
 
 	if (clause->field == NULL)
@@ -73,7 +74,7 @@ recognize_call(const ObsLayout *layout, Index relid, Oid operator, Oid function,
 
 	bool is_text = clause->field->type.class == OBS_TYPE_TEXT;
 
-	clause->strategy = obs_comparison_strategy(clause->field, operator, &clause->operand_type);
+	clause->strategy = obs_comparison_strategy(clause->field, operator, & clause->operand_type);
 	predicate->function = function;
 	predicate->collation = collation;
 	predicate->trims[0] = is_trimmed(left);
@@ -82,8 +83,8 @@ recognize_call(const ObsLayout *layout, Index relid, Oid operator, Oid function,
 	if (obs_is_operand(right))
 	{
 		clause->operand = right;
-		return clause->strategy != 0 ||
-					   (is_text && is_pattern_match(function) && obs_collation_is_deterministic(collation))
+		return clause->strategy != 0 || (is_text && is_pattern_match(function) &&
+										 obs_collation_is_deterministic(collation))
 				   ? predicate
 				   : NULL;
 	}
@@ -127,7 +128,8 @@ recognize_list(const ObsLayout *layout, Index relid, const ScalarArrayOpExpr *ex
 static ObsPredicate *
 recognize_junction(const ObsLayout *layout, Index relid, const BoolExpr *expr)
 {
-	ObsPredicate *predicate = make(expr->boolop == OR_EXPR ? OBS_PREDICATE_OR : OBS_PREDICATE_AND, NULL);
+	ObsPredicate *predicate =
+		make(expr->boolop == OR_EXPR ? OBS_PREDICATE_OR : OBS_PREDICATE_AND, NULL);
 	ListCell *cell;
 
 	foreach(cell, expr->args)
@@ -183,7 +185,8 @@ obs_predicate_recognize(const ObsLayout *layout, Index relid, Expr *expr)
 			return ((FuncExpr *) expr)->funcid != F_STARTS_WITH
 					   ? NULL
 					   : recognize_call(layout, relid, InvalidOid, F_STARTS_WITH,
-										((FuncExpr *) expr)->inputcollid, linitial(((FuncExpr *) expr)->args),
+										((FuncExpr *) expr)->inputcollid,
+										linitial(((FuncExpr *) expr)->args),
 										lsecond(((FuncExpr *) expr)->args));
 		default:
 			return NULL;

@@ -36,10 +36,17 @@ obs_sieve_create(const ObsLayout *layout, const Bitmapset *needed, Bitmapset *te
 	Size row_size = 1;
 	int widest = 0;
 
-	*sieve = (ObsSieve){CurrentMemoryContext, layout, decider, joins, tested, bms_num_members(tested),
+	*sieve = (ObsSieve){CurrentMemoryContext,
+						layout,
+						decider,
+						joins,
+						tested,
+						bms_num_members(tested),
 						.columns = palloc(layout->nfields * sizeof(ObsColumn))};
-	for (int i = -1; (i = bms_next_member(tested, i)) >= 0; row_size += sieve->columns[sieve->ncolumns++].size)
-		obs_column_init(&sieve->columns[sieve->ncolumns], &layout->fields[i], OBS_AS_INTS, OBS_BATCH_RECORDS);
+	for (int i = -1; (i = bms_next_member(tested, i)) >= 0;
+		 row_size += sieve->columns[sieve->ncolumns++].size)
+		obs_column_init(&sieve->columns[sieve->ncolumns], &layout->fields[i], OBS_AS_INTS,
+						OBS_BATCH_RECORDS);
 	for (int i = 0; i < layout->nfields; i++)
 	{
 		const ObsField *field = &layout->fields[i];
@@ -47,7 +54,8 @@ obs_sieve_create(const ObsLayout *layout, const Bitmapset *needed, Bitmapset *te
 		if (bms_is_member(i, tested) || !obs_field_can_be_bad(field) ||
 			!(bms_is_member(i, needed) || obs_policy_judges(&(ObsPolicy){layout}, field)))
 			continue;
-		obs_column_init(&sieve->columns[sieve->ncolumns], field, OBS_AS_VERDICTS, OBS_BATCH_RECORDS);
+		obs_column_init(&sieve->columns[sieve->ncolumns], field, OBS_AS_VERDICTS,
+						OBS_BATCH_RECORDS);
 		widest = Max(widest, sieve->columns[sieve->ncolumns].size);
 		sieve->ncolumns++;
 	}
@@ -57,7 +65,8 @@ obs_sieve_create(const ObsLayout *layout, const Bitmapset *needed, Bitmapset *te
 	return sieve;
 }
 
-/* Decodes the unsure cells of the rows that are not to be kept already, and keeps those that are bad. */
+/* Decodes the unsure cells of the rows that are not to be kept already, and keeps those that are
+ * bad. */
 static void
 settle_column(ObsColumn *column, ObsSelection *selection, int first, int count, uint8 *keep)
 {
@@ -131,6 +140,7 @@ obs_sieve_apply(ObsSieve *sieve, ObsSelection *selection)
 	if (sieve->decider == NULL && joins == NIL)
 		return;
 	for (int first = 0; first < selection->count; first += sieve->rows)
-		sift_rows(sieve, joins, selection, first, Min(sieve->rows, selection->count - first), keep + first);
+		sift_rows(sieve, joins, selection, first, Min(sieve->rows, selection->count - first),
+				  keep + first);
 	obs_selection_keep(selection, keep);
 }

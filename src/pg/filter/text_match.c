@@ -2,8 +2,8 @@
  * text_match.c
  *		Decides a predicate on a column of text, just as its operator would.
  *
- * Equality under a deterministic collation, and LIKE with one literal part, are comparisons of bytes.
- * All else calls the operator's own function.
+ * Equality under a deterministic collation, and LIKE with one literal part, are comparisons of
+ *bytes. All else calls the operator's own function.
  */
 #include "postgres.h"
 
@@ -47,7 +47,8 @@ struct ObsTextMatch
 static inline Bytes
 bytes_of(Datum value, bool trims)
 {
-	Bytes bytes = {VARDATA_ANY(DatumGetPointer(value)), (int) VARSIZE_ANY_EXHDR(DatumGetPointer(value))};
+	Bytes bytes = {VARDATA_ANY(DatumGetPointer(value)),
+				   (int) VARSIZE_ANY_EXHDR(DatumGetPointer(value))};
 
 	while (trims && bytes.length > 0 && bytes.data[bytes.length - 1] == ' ')
 		bytes.length--;
@@ -74,7 +75,8 @@ like_method(Bytes *pattern)
 	for (int i = 0; i < literal.length; i++)
 		if (strchr("%_\\", literal.data[i]))
 			return BY_FUNCTION;
-	if (literal.length == 0 || (GetDatabaseEncoding() != PG_UTF8 && pg_database_encoding_max_length() > 1))
+	if (literal.length == 0 ||
+		(GetDatabaseEncoding() != PG_UTF8 && pg_database_encoding_max_length() > 1))
 		return BY_FUNCTION;
 	*pattern = literal;
 	return open_start ? (open_end ? CONTAINS : ENDS) : open_end ? BEGINS : EQUALS_ONE;
@@ -94,7 +96,8 @@ obs_text_match_create(const ObsPredicate *predicate, const Datum *operands, int 
 							.predicate = predicate,
 							.operands = whole};
 	for (int i = 0; i < count; i++)
-		match->strings[i] = bytes_of(whole[i] = PointerGetDatum(DatumGetTextPP(operands[i])), is_padded);
+		match->strings[i] =
+			bytes_of(whole[i] = PointerGetDatum(DatumGetTextPP(operands[i])), is_padded);
 	qsort(match->strings, count, sizeof(Bytes), compare_bytes);
 	fmgr_info(function, &match->function);
 
@@ -107,8 +110,9 @@ obs_text_match_create(const ObsPredicate *predicate, const Datum *operands, int 
 	else if (function == F_TEXTLIKE || function == F_TEXTNLIKE || function == F_BPCHARLIKE ||
 			 function == F_BPCHARNLIKE)
 		match->method = like_method(match->strings);
-	match->negated = match->method != BY_FUNCTION && (function == F_TEXTNE || function == F_BPCHARNE ||
-													  function == F_TEXTNLIKE || function == F_BPCHARNLIKE);
+	match->negated =
+		match->method != BY_FUNCTION && (function == F_TEXTNE || function == F_BPCHARNE ||
+										 function == F_TEXTNLIKE || function == F_BPCHARNLIKE);
 	return match;
 }
 
@@ -128,7 +132,8 @@ static inline bool
 has_at(const char *place, Bytes sought)
 {
 	return sought.length == 0 ||
-		   (place[0] == sought.data[0] && (sought.length == 1 || memcmp(place, sought.data, sought.length) == 0));
+		   (place[0] == sought.data[0] &&
+			(sought.length == 1 || memcmp(place, sought.data, sought.length) == 0));
 }
 
 static pg_attribute_always_inline bool
@@ -143,11 +148,13 @@ passes_by(const ObsTextMatch *match, Method method, Bytes sought, Datum datum)
 		case EQUALS_ONE:
 			return value.length == sought.length && has_at(value.data, sought);
 		case EQUALS_ANY:
-			return bsearch(&value, match->strings, match->count, sizeof(Bytes), compare_bytes) != NULL;
+			return bsearch(&value, match->strings, match->count, sizeof(Bytes), compare_bytes) !=
+				   NULL;
 		case BEGINS:
 			return value.length >= sought.length && has_at(value.data, sought);
 		case ENDS:
-			return value.length >= sought.length && has_at(value.data + value.length - sought.length, sought);
+			return value.length >= sought.length &&
+				   has_at(value.data + value.length - sought.length, sought);
 		case CONTAINS:
 			break;
 	}
@@ -164,7 +171,8 @@ run_by(const ObsTextMatch *match, Method method, const ObsColumn *column, int co
 	const bool negated = match->negated;
 
 	for (int i = 0; i < count; i++)
-		passes[i] = cells[i] == OBS_CELL_VALUE && passes_by(match, method, sought, datums[i]) != negated;
+		passes[i] =
+			cells[i] == OBS_CELL_VALUE && passes_by(match, method, sought, datums[i]) != negated;
 }
 
 #ifdef OBS_AVX2
@@ -189,14 +197,17 @@ run_contains_avx2(const ObsTextMatch *match, const ObsColumn *from, int count, u
 		}
 
 		const char *data = VARDATA(DatumGetPointer(column.datums[i]));
-		int places = (int) VARSIZE(DatumGetPointer(column.datums[i])) - VARHDRSZ - sought.length + 1;
+		int places =
+			(int) VARSIZE(DatumGetPointer(column.datums[i])) - VARHDRSZ - sought.length + 1;
 		bool found = false;
 
 		for (; places > 0 && !found; places -= 32, data += 32)
 			for (uint32 bits = _bzhi_u32(
 					 _mm256_movemask_epi8(
 						 _mm256_cmpeq_epi8(_mm256_loadu_si256((const __m256i *) data), first) &
-						 _mm256_cmpeq_epi8(_mm256_loadu_si256((const __m256i *) (data + sought.length - 1)), last)),
+						 _mm256_cmpeq_epi8(
+							 _mm256_loadu_si256((const __m256i *) (data + sought.length - 1)),
+							 last)),
 					 Min(places, 32));
 				 bits != 0 && !found; bits &= bits - 1)
 				found = memcmp(data + _tzcnt_u32(bits), sought.data, sought.length) == 0;

@@ -11,7 +11,8 @@
 typedef struct ObsTextMatch ObsTextMatch;
 
 /* A value passes if the operator holds for any of the operands, into which the result points. */
-extern ObsTextMatch *obs_text_match_create(const ObsPredicate *predicate, const Datum *operands, int count);
+extern ObsTextMatch *obs_text_match_create(const ObsPredicate *predicate, const Datum *operands,
+										   int count);
 
 /* Sets passes[i] to 0 or 1 for each cell that has a value. May leave garbage in memory. */
 extern void obs_text_match_run(const ObsTextMatch *match, const ObsColumn *column, int count,

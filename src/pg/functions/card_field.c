@@ -108,7 +108,8 @@ number_null(const ObsField *field)
 		return "";
 	if (is_extreme(field, value, true))
 		return "HIGHVALUE";
-	if (value->kind != OBS_VALUE_NUMBER || strlen(decimal_text(value->number)) > OBS_CARD_NAME_LENGTH)
+	if (value->kind != OBS_VALUE_NUMBER ||
+		strlen(decimal_text(value->number)) > OBS_CARD_NAME_LENGTH)
 		obs_card_refuse(field, "A null-equivalent must be lowest, highest, or a number of up to 16 "
 							   "characters.");
 	if (field->decimals > 0 && value->number->ndigits > 0)
@@ -119,7 +120,8 @@ number_null(const ObsField *field)
 	return decimal_text(value->number);
 }
 
-/* In OSB the empty string is null, so text without a null-equivalent loses nothing. A zero would. */
+/* In OSB the empty string is null, so text without a null-equivalent loses nothing. A zero would.
+ */
 static void
 check_default_null(const ObsField *field)
 {
@@ -130,8 +132,8 @@ check_default_null(const ObsField *field)
 		is_usual = value->bytes[i] ==
 				   (field->syntax->id == OBS_SYNTAX_CHAR ? field->charset->blank[0] : 0x00);
 	if (!is_usual && (field->nulls.count > 0 || field->syntax->id == OBS_SYNTAX_FLOAT))
-		obs_card_refuse(field, psprintf("In syntax %s, OSB's null is always %s.", field->syntax->name,
-										field->syntax->osb_null));
+		obs_card_refuse(field, psprintf("In syntax %s, OSB's null is always %s.",
+										field->syntax->name, field->syntax->osb_null));
 }
 
 static void
@@ -199,9 +201,8 @@ describe_constant(ObsCardField *card)
 	card->constant = card->semantic_type == 'L' ? (DatumGetBool(field->constant) ? "Y" : "N")
 												: pnstrdup(text, length);
 	card->syntax = card->semantic_type == 'D' ? "B" : card->semantic_type == 'L' ? "C" : "V";
-	card->length = card->semantic_type == 'D'
-					   ? 4
-					   : Max(pg_mbstrlen(card->constant), field->type.max_chars);
+	card->length =
+		card->semantic_type == 'D' ? 4 : Max(pg_mbstrlen(card->constant), field->type.max_chars);
 
 	bool is_plain = length > 0 && card->constant[strlen(card->constant) - 1] != ' ';
 

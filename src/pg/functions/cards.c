@@ -117,14 +117,15 @@ put_card(Deck *deck, char type, char kind, const char *rest)
 static void
 put_field(Deck *deck, char type, char kind, const ObsCardField *card, char key, const char *tail)
 {
-	const char *syntax = strlen(card->syntax) == 2
-							 ? card->syntax
-							 : psprintf(" %c %s", type == 'H' ? card->semantic_type : ' ', card->syntax);
+	const char *syntax =
+		strlen(card->syntax) == 2
+			? card->syntax
+			: psprintf(" %c %s", type == 'H' ? card->semantic_type : ' ', card->syntax);
 	const char *decimals = card->syntax[0] == 'P' ? psprintf("%d", card->decimals) : "";
 
 	put_card(deck, type, kind,
-			 psprintf("%-36s%-4s%4d %2s %c      %s", card->name, syntax, card->length, decimals, key,
-					  tail));
+			 psprintf("%-36s%-4s%4d %2s %c      %s", card->name, syntax, card->length, decimals,
+					  key, tail));
 }
 
 static void
@@ -138,7 +139,8 @@ put_fillers(Deck *deck, int length)
 static int
 compare_offsets(const ListCell *a, const ListCell *b)
 {
-	return ((ObsCardField *) lfirst(a))->field->offset - ((ObsCardField *) lfirst(b))->field->offset;
+	return ((ObsCardField *) lfirst(a))->field->offset -
+		   ((ObsCardField *) lfirst(b))->field->offset;
 }
 
 static void
@@ -225,8 +227,8 @@ obs_cards(PG_FUNCTION_ARGS)
 	ObsOutputFormat output;
 	ListCell *cell;
 
-	if (obs_layout_is_journal(layout) ||
-		(layout->framing.format != OBS_FIXED && !obs_format_has_descriptors(layout->framing.format)))
+	if (obs_layout_is_journal(layout) || (layout->framing.format != OBS_FIXED &&
+										  !obs_format_has_descriptors(layout->framing.format)))
 		refuse_table(layout, "OSB loads fixed records, or variable ones with descriptors.", NULL);
 	describe_fields(&deck);
 	if (name == NULL)

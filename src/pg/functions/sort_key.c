@@ -41,7 +41,8 @@ create_keyer(const ObsRowLayout *table)
 		if (field->origin == OBS_FROM_CONSTANT)
 			continue;
 		if (!obs_field_is_stored(field) || field->array || !obs_field_has_fixed_place(field) ||
-			(field->syntax->family != OBS_FAMILY_TEXT && field->syntax->family != OBS_FAMILY_NUMBER))
+			(field->syntax->family != OBS_FAMILY_TEXT &&
+			 field->syntax->family != OBS_FAMILY_NUMBER))
 			ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
 							errmsg("column \"%s\" cannot be in a sort key", field->name),
 							errdetail("It must be text, or a binary or decimal number, at the same "
@@ -72,7 +73,8 @@ append_number(StringInfo key, const ObsField *field, const uint8 *bytes)
 
 	appendStringInfoChar(key, (char) (0x80 + sign * number.ndigits));
 	for (int i = 0; i < number.ndigits; i++)
-		appendStringInfoChar(key, (char) (number.negative ? 9 - number.digits[i] : number.digits[i]));
+		appendStringInfoChar(key,
+							 (char) (number.negative ? 9 - number.digits[i] : number.digits[i]));
 }
 
 Datum

@@ -60,7 +60,8 @@ typedef struct ObsLayout
 	uint8 entry_kind[3];
 	int code_offset;
 
-	/* The span, in microseconds from 2000. An end that is not set is the least or greatest int64. */
+	/* The span, in microseconds from 2000. An end that is not set is the least or greatest int64.
+	 */
 	bool has_span;
 	int64 valid_after;
 	int64 valid_through;

@@ -116,8 +116,7 @@ bind_header_field(ObsField *field)
 	if (from_jodate && obs_type_is_datetime(&field->type))
 	{
 		field->lacks_date_format = options->job_date_format == OBS_UNSET;
-		options->datetime_format =
-			field->lacks_date_format ? NULL : obs_job_date_format(options);
+		options->datetime_format = field->lacks_date_format ? NULL : obs_job_date_format(options);
 	}
 
 	/* The JOTSTP of TYPE1 and 2 is two fields side by side, which mean nothing as text. */

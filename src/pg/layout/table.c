@@ -92,8 +92,9 @@ resolve_entry_and_span(ObsLayout *layout)
 		layout->job_date = format;
 	}
 	layout->has_span = options->valid_after || options->valid_through;
-	layout->valid_after =
-		options->valid_after ? obs_parse_span_time("valid_after", options->valid_after) : PG_INT64_MIN;
+	layout->valid_after = options->valid_after
+							  ? obs_parse_span_time("valid_after", options->valid_after)
+							  : PG_INT64_MIN;
 	layout->valid_through = options->valid_through
 								? obs_parse_span_time("valid_through", options->valid_through)
 								: PG_INT64_MAX;
@@ -130,8 +131,9 @@ begin_journal(ObsLayout *layout)
 static void
 refuse_journal_options(const ObsLayout *layout)
 {
-	static const char *const names[] = {"outfilfmt", "entdtalen", "nullindlen", "job_date_format",
-										"object",	 "library",	  "member", "image_length", "target", "valid_after", "valid_through", "entry"};
+	static const char *const names[] = {
+		"outfilfmt", "entdtalen",	 "nullindlen", "job_date_format", "object",		   "library",
+		"member",	 "image_length", "target",	   "valid_after",	  "valid_through", "entry"};
 
 	for (size_t i = 0; i < lengthof(names); i++)
 		if (obs_option_given(&layout->options, names[i]))

@@ -163,8 +163,8 @@ admit_load(const Admission *admission, ObsLoad *load)
 					  "the file is gone, and its rows have not been verified. Put it back, or name "
 					  "it in reload to delete them.");
 	else if (load->file == NULL && load->has_entry && !load->begun)
-		ereport(WARNING, (errmsg("file \"%s\" is gone, and was never loaded into \"%s\"", load->name,
-								 load->table->name),
+		ereport(WARNING, (errmsg("file \"%s\" is gone, and was never loaded into \"%s\"",
+								 load->name, load->table->name),
 						  errhint("Name it in reload to remove its entry from obs_loads.")));
 }
 
@@ -264,10 +264,10 @@ void
 obs_require_same_content(const ObsLoad *load, const char *sha256)
 {
 	if (load->begun && (load->sha256 == NULL || strcmp(load->sha256, sha256) != 0))
-		ereport(ERROR, (errcode(ERRCODE_DATA_EXCEPTION),
-						errmsg("the file has changed since it was loaded into \"%s\"",
-							   load->table->name),
-						errhint(RELOAD_HINT)));
+		ereport(ERROR,
+				(errcode(ERRCODE_DATA_EXCEPTION),
+				 errmsg("the file has changed since it was loaded into \"%s\"", load->table->name),
+				 errhint(RELOAD_HINT)));
 }
 
 void

@@ -131,7 +131,8 @@ reject_with_parent(Census *census, Member *member, int index)
 	/* The parent of the rows of an array is their own record, which comes last here. */
 	for (int rule = 0; rule < nrules + (layout->rows_of != NULL); rule++)
 	{
-		const ObsRecord *record = rule < nrules ? census->batch.parents[index * nrules + rule] : NULL;
+		const ObsRecord *record =
+			rule < nrules ? census->batch.parents[index * nrules + rule] : NULL;
 		int64 number = record ? record->number : census->batch.frames.first_number + index;
 
 		foreach(cell, member->parents)
@@ -352,8 +353,8 @@ obs_take_census(const ObsMigration *migration, List *loads)
 	ListCell *cell;
 
 	census->migration = migration;
-	census->most_stored =
-		Min(migration->reject_limit, PG_INT64_MAX - OBS_REJECTS_PAST_LIMIT) + OBS_REJECTS_PAST_LIMIT;
+	census->most_stored = Min(migration->reject_limit, PG_INT64_MAX - OBS_REJECTS_PAST_LIMIT) +
+						  OBS_REJECTS_PAST_LIMIT;
 	census->scratch =
 		AllocSetContextCreate(CurrentMemoryContext, "obs_fdw census", ALLOCSET_DEFAULT_SIZES);
 	census->insert = SPI_prepare(
@@ -376,7 +377,8 @@ obs_take_census(const ObsMigration *migration, List *loads)
 		ObsLoad *load = lfirst(cell);
 
 		load->unclaimed = census->unclaimed;
-		load->elsewhere = census->result.records - load->accepted - load->rejected - load->unclaimed;
+		load->elsewhere =
+			census->result.records - load->accepted - load->rejected - load->unclaimed;
 		Assert(load->elsewhere >= 0);
 		if (input->file)
 			load->file->version = input->file->version;

@@ -2,8 +2,8 @@
  * check.c
  *		The first phase for a file: its census, and the decision whether it is loaded at all.
  *
- * Tables that cut the file into different records cannot be accounted together, so there is a census
- * for each way of framing it. Usually there is one.
+ * Tables that cut the file into different records cannot be accounted together, so there is a
+ *census for each way of framing it. Usually there is one.
  */
 #include "postgres.h"
 
@@ -76,10 +76,11 @@ group_by_framing(List *loads)
 static const char *
 find_twin(const ObsMigration *migration, const ObsLoad *load, const char *sha256)
 {
-	uint64 count = obs_sql("SELECT file_name FROM %s.obs_loads WHERE table_name = %s AND sha256 = %s"
-						   " AND file_name <> %s AND (status <> 'failed' OR proven OR loaded > 0)",
-						   migration->schema, obs_sql_literal(load->table->name),
-						   obs_sql_literal(sha256), obs_sql_literal(load->name));
+	uint64 count =
+		obs_sql("SELECT file_name FROM %s.obs_loads WHERE table_name = %s AND sha256 = %s"
+				" AND file_name <> %s AND (status <> 'failed' OR proven OR loaded > 0)",
+				migration->schema, obs_sql_literal(load->table->name), obs_sql_literal(sha256),
+				obs_sql_literal(load->name));
 
 	return count > 0 ? obs_sql_text(0, 0) : NULL;
 }
@@ -94,14 +95,13 @@ find_problem(const ObsMigration *migration, const ObsLoad *load, const ObsCensus
 		return psprintf("it has the same content as \"%s\", which is loaded already.", twin);
 	if (census->refused <= migration->reject_limit)
 		return NULL;
-	return psprintf("%lld of its %lld records %s bad or unclaimed, and reject_limit is %lld. "
-					"%s.obs_rejects lists %s.",
-					(long long) census->refused, (long long) census->records,
-					census->refused == 1 ? "is" : "are", (long long) migration->reject_limit,
-					migration->schema,
-					census->refused - migration->reject_limit > OBS_REJECTS_PAST_LIMIT
-						? "the first of them"
-						: "the causes");
+	return psprintf(
+		"%lld of its %lld records %s bad or unclaimed, and reject_limit is %lld. "
+		"%s.obs_rejects lists %s.",
+		(long long) census->refused, (long long) census->records,
+		census->refused == 1 ? "is" : "are", (long long) migration->reject_limit, migration->schema,
+		census->refused - migration->reject_limit > OBS_REJECTS_PAST_LIMIT ? "the first of them"
+																		   : "the causes");
 }
 
 static void

@@ -53,8 +53,8 @@ obs_round_add_job(ObsRoundDraft *draft, ObsLoad *load)
 				  .version = load->file->version,
 				  .program = load->file->program,
 				  .has_rejects = load->rejected > 0,
-				  .balances = obs_round_put(draft, NULL,
-											(table->layout->nfields + 1) * sizeof(pg_atomic_uint64))};
+				  .balances = obs_round_put(
+					  draft, NULL, (table->layout->nfields + 1) * sizeof(pg_atomic_uint64))};
 
 	Assert(load->checked);
 	namestrcpy(&job.table_name, table->name);

@@ -80,7 +80,8 @@ has_index(Oid relid, List *names, bool unique)
 
 	initStringInfo(&numbers);
 	foreach(cell, names)
-		appendStringInfo(&numbers, "%s%d", numbers.len > 0 ? "," : "", get_attnum(relid, lfirst(cell)));
+		appendStringInfo(&numbers, "%s%d", numbers.len > 0 ? "," : "",
+						 get_attnum(relid, lfirst(cell)));
 	return obs_sql("SELECT FROM pg_catalog.pg_index WHERE indrelid = %u AND indpred IS NULL"
 				   " AND (indkey::int2[])[0:%d] @> '{%s}' AND %s",
 				   relid, list_length(names) - 1, numbers.data,
@@ -155,10 +156,11 @@ add_primary_key(Keys *keys)
 	const char *names = obs_sql_names(key);
 
 	note_offenders(
-		keys, psprintf("SELECT concat(label, ' has ', key) FROM (SELECT %s AS label, ROW(%s)::text AS"
-					   " key, num_nulls(%s) > 0 OR count(*) OVER (PARTITION BY %s) > 1 AS offends"
-					   " FROM %s t ORDER BY %s) AS keyed WHERE offends",
-					   row_label(table), names, names, names, table->target_name, names));
+		keys,
+		psprintf("SELECT concat(label, ' has ', key) FROM (SELECT %s AS label, ROW(%s)::text AS"
+				 " key, num_nulls(%s) > 0 OR count(*) OVER (PARTITION BY %s) > 1 AS offends"
+				 " FROM %s t ORDER BY %s) AS keyed WHERE offends",
+				 row_label(table), names, names, names, table->target_name, names));
 	obs_sql("ALTER TABLE %s ADD PRIMARY KEY (%s)", table->target_name, names);
 	note_offenders(keys, NULL);
 }
@@ -221,7 +223,8 @@ add_keys(void *argument)
 	const char *schema = keys->migration->schema;
 	const char *name = obs_sql_literal(keys->table->name);
 
-	if (obs_sql("SELECT FROM %s.obs_tables WHERE table_name = %s AND NOT has_keys", schema, name) == 0)
+	if (obs_sql("SELECT FROM %s.obs_tables WHERE table_name = %s AND NOT has_keys", schema, name) ==
+		0)
 		return;
 	add_primary_key(keys);
 	if (keys->table->options.parent == NULL || add_foreign_key(keys))

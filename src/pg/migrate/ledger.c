@@ -101,13 +101,13 @@ load_named(ObsMigrationTable *table, int present, const char *name)
 static void
 read_entries(const ObsMigration *migration, ObsMigrationTable *table)
 {
-	uint64 count = obs_sql(
-		"SELECT file_name, status = 'verified', proven, stretches > 0, stretch_rows > 0,"
-		" file_bytes IS NOT NULL, sha256, definition, file_stamp, stretch_bytes"
-		" FROM %s.obs_loads l, LATERAL (SELECT count(*) AS stretches, sum(s.loaded_rows) AS"
-		"  stretch_rows FROM %s.obs_stretches s WHERE (s.table_name, s.file_name) ="
-		"  (l.table_name, l.file_name)) done WHERE table_name = %s",
-		migration->schema, migration->schema, obs_sql_literal(table->name));
+	uint64 count =
+		obs_sql("SELECT file_name, status = 'verified', proven, stretches > 0, stretch_rows > 0,"
+				" file_bytes IS NOT NULL, sha256, definition, file_stamp, stretch_bytes"
+				" FROM %s.obs_loads l, LATERAL (SELECT count(*) AS stretches, sum(s.loaded_rows) AS"
+				"  stretch_rows FROM %s.obs_stretches s WHERE (s.table_name, s.file_name) ="
+				"  (l.table_name, l.file_name)) done WHERE table_name = %s",
+				migration->schema, migration->schema, obs_sql_literal(table->name));
 	MemoryContext caller = MemoryContextSwitchTo(migration->context);
 	int present = list_length(table->loads);
 
@@ -181,15 +181,16 @@ obs_ledger_put_check(const ObsMigration *migration, const ObsLoad *load, const c
 {
 	put_entry(
 		migration, load,
-		psprintf("file_bytes = %lld, sha256 = %s, records = %lld, rejected = %lld,"
-				 " elsewhere = %lld, unclaimed = %lld, status = 'loading', problem = NULL,"
-				 " finished_at = NULL, definition = %s, file_stamp = %s, stretch_bytes = %lld, %s%s",
-				 (long long) file_bytes, obs_sql_literal(sha256),
-				 (long long) load->accepted + load->rejected + load->elsewhere + load->unclaimed,
-				 (long long) load->rejected, (long long) load->elsewhere,
-				 (long long) load->unclaimed, obs_sql_literal(load->table->definition),
-				 obs_sql_literal(load->stamp), (long long) load->stretch_bytes,
-				 count_stretches(migration, load), load->begun ? "" : ", started_at = now()"));
+		psprintf(
+			"file_bytes = %lld, sha256 = %s, records = %lld, rejected = %lld,"
+			" elsewhere = %lld, unclaimed = %lld, status = 'loading', problem = NULL,"
+			" finished_at = NULL, definition = %s, file_stamp = %s, stretch_bytes = %lld, %s%s",
+			(long long) file_bytes, obs_sql_literal(sha256),
+			(long long) load->accepted + load->rejected + load->elsewhere + load->unclaimed,
+			(long long) load->rejected, (long long) load->elsewhere, (long long) load->unclaimed,
+			obs_sql_literal(load->table->definition), obs_sql_literal(load->stamp),
+			(long long) load->stretch_bytes, count_stretches(migration, load),
+			load->begun ? "" : ", started_at = now()"));
 }
 
 void

@@ -90,8 +90,8 @@ open_rows(Loader *loader)
 							  loader->stretch->first_record, last);
 	loader->feed.values = palloc0((layout->ncolumns + 1) * sizeof(Datum));
 	loader->feed.isnull = palloc0((layout->ncolumns + 1) * sizeof(bool));
-	loader->feed.row_size = Max(layout->framing.format == OBS_FIXED ? layout->framing.record_length : 0,
-								layout->end);
+	loader->feed.row_size =
+		Max(layout->framing.format == OBS_FIXED ? layout->framing.record_length : 0, layout->end);
 	MemoryContextSwitchTo(caller);
 }
 
@@ -124,10 +124,9 @@ match_columns(Loader *loader, Relation target)
 		const ObsType *type = field->array ? field->array : &field->type;
 		Conversion *conversion = palloc(sizeof(Conversion));
 
-		*conversion = (Conversion){field->column,
-								   feed_column(loader, target, field->name, field->column,
-											   type->declared,
-											   type->declared == type->base ? type->typmod : -1)};
+		*conversion = (Conversion){
+			field->column, feed_column(loader, target, field->name, field->column, type->declared,
+									   type->declared == type->base ? type->typmod : -1)};
 		if (conversion->cast)
 			loader->conversions = lappend(loader->conversions, conversion);
 	}
@@ -135,15 +134,15 @@ match_columns(Loader *loader, Relation target)
 	{
 		int place = layout->ncolumns;
 		ObsCast *cast = feed_column(loader, target, file_column, place, TEXTOID, -1);
-		Datum name =
-			CStringGetTextDatum(obs_file_label(obs_round_at(loader->round, loader->job->file_name)));
+		Datum name = CStringGetTextDatum(
+			obs_file_label(obs_round_at(loader->round, loader->job->file_name)));
 
 		loader->feed.values[place] =
 			cast ? obs_cast_apply(cast, name, &loader->feed.isnull[place]) : name;
 	}
 	if (loader->feed.names == NIL)
-		ereport(ERROR, (errcode(ERRCODE_UNDEFINED_COLUMN),
-						errmsg("the target has no column to load")));
+		ereport(ERROR,
+				(errcode(ERRCODE_UNDEFINED_COLUMN), errmsg("the target has no column to load")));
 }
 
 static void
@@ -222,8 +221,8 @@ load_stretch(void *argument)
 
 	Relation target = table_open(job->target, RowExclusiveLock);
 
-	loader->row_context =
-		AllocSetContextCreate(CurrentMemoryContext, "obs_fdw converted row", ALLOCSET_DEFAULT_SIZES);
+	loader->row_context = AllocSetContextCreate(CurrentMemoryContext, "obs_fdw converted row",
+												ALLOCSET_DEFAULT_SIZES);
 	match_columns(loader, target);
 
 	uint64 rows = obs_insert_rows(&loader->feed, target);
@@ -236,7 +235,8 @@ load_stretch(void *argument)
 			schema, (unsigned long long) rows, obs_job_condition(loader->round, job),
 			(long long) loader->stretch->number);
 
-	/* A crash may lose the stretch, but only with its note. The commit of "verified" waits for all. */
+	/* A crash may lose the stretch, but only with its note. The commit of "verified" waits for all.
+	 */
 	(void) set_config_option("synchronous_commit", "off", PGC_USERSET, PGC_S_SESSION,
 							 GUC_ACTION_LOCAL, true, 0, false);
 }

@@ -66,7 +66,8 @@ fail_with_parents(ObsMigration *migration, const ObsMigrationTable *table)
 		while (next < list_length(parents) &&
 			   strcmp((parent = list_nth(parents, next))->name, load->name) < 0)
 			next++;
-		if (obs_load_is_due(load) && parent && parent->failed && strcmp(parent->name, load->name) == 0)
+		if (obs_load_is_due(load) && parent && parent->failed &&
+			strcmp(parent->name, load->name) == 0)
 			obs_load_fail(migration, load,
 						  psprintf("its parent \"%s\" has failed.", table->parent->name));
 	}
@@ -91,7 +92,8 @@ plan_table(ObsMigration *migration, ObsRoundDraft *draft, ObsMigrationTable *tab
 	}
 }
 
-/* There is a round for each depth of the tables, so that parents are whole before their children. */
+/* There is a round for each depth of the tables, so that parents are whole before their children.
+ */
 static void
 load_tables(ObsMigration *migration)
 {
@@ -153,12 +155,13 @@ report_failures(const ObsMigration *migration)
 	initStringInfo(&lines);
 	foreach(cell, migration->failures)
 		appendStringInfo(&lines, "%s%s", lines.len > 0 ? "\n" : "", (char *) lfirst(cell));
-	ereport(ERROR, (errcode(ERRCODE_DATA_EXCEPTION),
-					errmsg_plural("the migration has %d failure", "the migration has %d failures",
-								  count, count),
-					errdetail_internal("%s", lines.data),
-					errhint("%s.obs_loads shows what is verified. The same call goes on from there.",
-							migration->schema)));
+	ereport(ERROR,
+			(errcode(ERRCODE_DATA_EXCEPTION),
+			 errmsg_plural("the migration has %d failure", "the migration has %d failures", count,
+						   count),
+			 errdetail_internal("%s", lines.data),
+			 errhint("%s.obs_loads shows what is verified. The same call goes on from there.",
+					 migration->schema)));
 }
 
 static void
@@ -233,7 +236,8 @@ check_call(FunctionCallInfo fcinfo)
 						errmsg("the target must not be a temporary schema")));
 }
 
-/* The lock lasts through commits, and an error releases it. No command locks this part of a schema. */
+/* The lock lasts through commits, and an error releases it. No command locks this part of a schema.
+ */
 static LOCKTAG
 lock_target(const ObsMigration *migration)
 {
@@ -241,9 +245,9 @@ lock_target(const ObsMigration *migration)
 
 	SET_LOCKTAG_OBJECT(tag, MyDatabaseId, NamespaceRelationId, migration->target, 1);
 	if (LockAcquire(&tag, ExclusiveLock, true, true) == LOCKACQUIRE_NOT_AVAIL)
-		ereport(ERROR, (errcode(ERRCODE_OBJECT_IN_USE),
-						errmsg("another call of obs_migrate is running on schema %s",
-							   migration->schema)));
+		ereport(ERROR,
+				(errcode(ERRCODE_OBJECT_IN_USE),
+				 errmsg("another call of obs_migrate is running on schema %s", migration->schema)));
 	return tag;
 }
 
@@ -268,13 +272,11 @@ obs_migrate(PG_FUNCTION_ARGS)
 	List *names = PG_ARGISNULL(2) ? NIL : obs_text_array_items(PG_GETARG_DATUM(2), "tables");
 	List *reload = PG_ARGISNULL(5) ? NIL : obs_text_array_items(PG_GETARG_DATUM(5), "reload");
 
-	*migration = (ObsMigration){CurrentMemoryContext,
-								PG_GETARG_OID(0),
-								PG_GETARG_OID(1),
-								quote_identifier(get_namespace_name(PG_GETARG_OID(1))),
-								own_library(fcinfo),
-								PG_GETARG_INT32(3),
-								PG_GETARG_INT64(4)};
+	*migration =
+		(ObsMigration){CurrentMemoryContext, PG_GETARG_OID(0),
+					   PG_GETARG_OID(1),	 quote_identifier(get_namespace_name(PG_GETARG_OID(1))),
+					   own_library(fcinfo),	 PG_GETARG_INT32(3),
+					   PG_GETARG_INT64(4)};
 
 	LOCKTAG tag = lock_target(migration);
 

@@ -2,8 +2,8 @@
  * migration.h
  *		What one call of obs_migrate knows about its tables and their files.
  *
- * A "load" is one table and one file, and has a row in obs_loads. It goes through these phases, each
- * of which commits (step.h):
+ * A "load" is one table and one file, and has a row in obs_loads. It goes through these phases,
+ *each of which commits (step.h):
  *
  *	 sources.c	finds the tables and files; ledger.c adds what earlier calls have done
  *	 reload.c	forgets the files that are to be loaded again
@@ -80,9 +80,9 @@ typedef struct ObsLoad
 	/* What the ledger said */
 	bool has_entry;
 	bool verified;
-	bool proven;	 /* it has been verified, and its rows are not known to have been touched since */
-	bool begun;		 /* it is proven, or some stretch has been loaded */
-	bool has_rows;	 /* in the target */
+	bool proven;   /* it has been verified, and its rows are not known to have been touched since */
+	bool begun;	   /* it is proven, or some stretch has been loaded */
+	bool has_rows; /* in the target */
 	bool was_opened; /* its size is known */
 	const char *sha256;
 	const char *definition;

@@ -73,10 +73,9 @@ plan_target_tallies(Proof *proof, List *loads, int first_job)
 	{
 		const char *from =
 			i == 0 ? "" : psprintf(" AND ctid >= '(%u,0)'", (uint32) (proof->pages * i / ranges));
-		const char *to =
-			i == ranges - 1
-				? ""
-				: psprintf(" AND ctid < '(%u,0)'", (uint32) (proof->pages * (i + 1) / ranges));
+		const char *to = i == ranges - 1 ? ""
+										 : psprintf(" AND ctid < '(%u,0)'",
+													(uint32) (proof->pages * (i + 1) / ranges));
 		const char *condition = psprintf("%s%s%s", rows, from, to);
 
 		obs_round_add_task(
@@ -109,10 +108,12 @@ plan_table(Proof *proof, ObsMigrationTable *table)
 		return;
 	}
 	foreach(cell, loads)
-		obs_round_add_task(&proof->draft, (ObsTask){OBS_TASK_TALLY_FILE,
-													obs_round_add_job(&proof->draft, lfirst(cell)), 1});
+		obs_round_add_task(
+			&proof->draft,
+			(ObsTask){OBS_TASK_TALLY_FILE, obs_round_add_job(&proof->draft, lfirst(cell)), 1});
 	if (proof->is_new)
-		obs_round_add_task(&proof->draft, (ObsTask){OBS_TASK_ANALYZE, first_job, list_length(loads)});
+		obs_round_add_task(&proof->draft,
+						   (ObsTask){OBS_TASK_ANALYZE, first_job, list_length(loads)});
 	plan_target_tallies(proof, loads, first_job);
 }
 

@@ -99,10 +99,10 @@ forget_files(void *argument)
 		const char *name = obs_sql_literal(lfirst(cell));
 
 		if (!reload->found[foreach_current_index(cell)])
-			ereport(ERROR, (errcode(ERRCODE_UNDEFINED_FILE),
-							errmsg("\"%s\" in reload is no file of these tables",
-								   (char *) lfirst(cell)),
-							errhint("Name each file as obs_loads.file_name does.")));
+			ereport(ERROR,
+					(errcode(ERRCODE_UNDEFINED_FILE),
+					 errmsg("\"%s\" in reload is no file of these tables", (char *) lfirst(cell)),
+					 errhint("Name each file as obs_loads.file_name does.")));
 		obs_sql("DELETE FROM %s.obs_rejects WHERE table_name IS NULL AND file_name = %s"
 				" AND NOT EXISTS (SELECT FROM %s.obs_loads WHERE file_name = %s)",
 				migration->schema, name, migration->schema, name);

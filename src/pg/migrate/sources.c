@@ -36,20 +36,21 @@ typedef struct Search
 char *
 obs_definition_hash(Oid relid)
 {
-	obs_sql("SELECT encode(sha256(convert_to(concat("
-			" ARRAY(SELECT DISTINCT ON (split_part(option, '=', 1) COLLATE \"C\") option"
-			"  FROM unnest(ftoptions || srvoptions) WITH ORDINALITY AS given (option, place)"
-			"  WHERE split_part(option, '=', 1) NOT IN ('filename', 'program', 'compression', 'key',"
-			"   'parameters', 'parent', 'on_error', 'reject_limit', 'log_verbosity', 'writable')"
-			"  ORDER BY split_part(option, '=', 1) COLLATE \"C\", place),"
-			" ARRAY(SELECT (attname, typname, atttypmod, attnotnull, ARRAY(SELECT option"
-			"   FROM unnest(attfdwoptions) AS option ORDER BY option COLLATE \"C\"))"
-			"  FROM pg_catalog.pg_attribute JOIN pg_catalog.pg_type ON pg_type.oid = atttypid"
-			"  WHERE attrelid = ftrelid AND attnum > 0 AND NOT attisdropped ORDER BY attnum)"
-			"), 'UTF8')), 'hex') FROM pg_catalog.pg_foreign_table"
-			" JOIN pg_catalog.pg_foreign_server ON pg_foreign_server.oid = ftserver"
-			" WHERE ftrelid = %u",
-			relid);
+	obs_sql(
+		"SELECT encode(sha256(convert_to(concat("
+		" ARRAY(SELECT DISTINCT ON (split_part(option, '=', 1) COLLATE \"C\") option"
+		"  FROM unnest(ftoptions || srvoptions) WITH ORDINALITY AS given (option, place)"
+		"  WHERE split_part(option, '=', 1) NOT IN ('filename', 'program', 'compression', 'key',"
+		"   'parameters', 'parent', 'on_error', 'reject_limit', 'log_verbosity', 'writable')"
+		"  ORDER BY split_part(option, '=', 1) COLLATE \"C\", place),"
+		" ARRAY(SELECT (attname, typname, atttypmod, attnotnull, ARRAY(SELECT option"
+		"   FROM unnest(attfdwoptions) AS option ORDER BY option COLLATE \"C\"))"
+		"  FROM pg_catalog.pg_attribute JOIN pg_catalog.pg_type ON pg_type.oid = atttypid"
+		"  WHERE attrelid = ftrelid AND attnum > 0 AND NOT attisdropped ORDER BY attnum)"
+		"), 'UTF8')), 'hex') FROM pg_catalog.pg_foreign_table"
+		" JOIN pg_catalog.pg_foreign_server ON pg_foreign_server.oid = ftserver"
+		" WHERE ftrelid = %u",
+		relid);
 	return obs_sql_text(0, 0);
 }
 
@@ -112,11 +113,12 @@ list_tables(void *argument)
 		ObsMigrationTable *table = find_table(migration, lfirst(cell));
 
 		if (table == NULL)
-			ereport(ERROR, (errcode(ERRCODE_UNDEFINED_TABLE),
-							errmsg("schema \"%s\" has no table \"%s\" to migrate",
-								   get_namespace_name(migration->source), (char *) lfirst(cell)),
-							errdetail("It must be a foreign table of obs_fdw that has a filename or "
-									  "a program, and is no journal.")));
+			ereport(ERROR,
+					(errcode(ERRCODE_UNDEFINED_TABLE),
+					 errmsg("schema \"%s\" has no table \"%s\" to migrate",
+							get_namespace_name(migration->source), (char *) lfirst(cell)),
+					 errdetail("It must be a foreign table of obs_fdw that has a filename or "
+							   "a program, and is no journal.")));
 		table->wanted = true;
 	}
 	if (migration->tables == NIL)
@@ -221,8 +223,8 @@ compare_depths(const ListCell *a, const ListCell *b)
 }
 
 /*
- * "edges" has each child followed by a parent. Tables in a circle keep getting deeper, so the number
- * of rounds is limited; their order then means nothing.
+ * "edges" has each child followed by a parent. Tables in a circle keep getting deeper, so the
+ * number of rounds is limited; their order then means nothing.
  */
 static void
 deepen_children(List *edges, int ntables)

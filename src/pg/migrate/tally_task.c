@@ -2,7 +2,8 @@
  * tally_task.c
  *		The tasks of a proof: reading a file again, or a part of the target.
  *
- * A file is read from its start, so that the proof owes nothing to the way it was cut into stretches.
+ * A file is read from its start, so that the proof owes nothing to the way it was cut into
+ *stretches.
  */
 #include "postgres.h"
 
@@ -137,8 +138,9 @@ analyze_target(void *argument)
 {
 	const Tallies *tallies = argument;
 
-	obs_sql("ANALYZE %s.%s", (char *) obs_round_at(tallies->round, tallies->round->schema),
-			quote_identifier(NameStr(obs_round_job(tallies->round, tallies->task->job)->table_name)));
+	obs_sql(
+		"ANALYZE %s.%s", (char *) obs_round_at(tallies->round, tallies->round->schema),
+		quote_identifier(NameStr(obs_round_job(tallies->round, tallies->task->job)->table_name)));
 }
 
 ErrorData *

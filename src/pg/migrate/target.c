@@ -72,8 +72,8 @@ obs_migration_check_target(const ObsMigrationTable *table)
 									obs_field_is_locator(field) ? "'s key" : "")));
 	}
 	if (!has_any)
-		ereport(ERROR, (errcode(ERRCODE_UNDEFINED_COLUMN),
-						errmsg("the target has no column to load")));
+		ereport(ERROR,
+				(errcode(ERRCODE_UNDEFINED_COLUMN), errmsg("the target has no column to load")));
 }
 
 void
@@ -102,7 +102,8 @@ obs_migration_rows_condition(const ObsMigrationTable *table, List *loads)
 	if (table->file_column == NULL)
 		return "true";
 	initStringInfo(&condition);
-	appendStringInfo(&condition, "%s::text COLLATE \"C\" IN (", quote_identifier(table->file_column));
+	appendStringInfo(&condition, "%s::text COLLATE \"C\" IN (",
+					 quote_identifier(table->file_column));
 	foreach(cell, loads)
 		appendStringInfo(&condition, "%s%s", obs_sql_literal(((ObsLoad *) lfirst(cell))->name),
 						 lnext(loads, cell) ? ", " : ")");

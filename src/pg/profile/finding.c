@@ -56,7 +56,8 @@ describe_fillings(const ObsSurvey *survey, StringInfo advice)
 	}
 	if (survey->first_problem)
 		add_item(advice, " ",
-				 psprintf("%s bad, first %s", so_many(survey->bad_fillings[OBS_FILLINGS], "is", "are"),
+				 psprintf("%s bad, first %s",
+						  so_many(survey->bad_fillings[OBS_FILLINGS], "is", "are"),
 						  survey->first_problem));
 	if (advice->len > 0 && advice->data[advice->len - 1] != '.')
 		appendStringInfoChar(advice, '.');
@@ -97,7 +98,8 @@ describe_dates(const ObsDateGuess *dates, ObsDateVerdict verdict, StringInfo adv
 							 so_many(best->misses, "is", "are"));
 			break;
 		case OBS_AMBIGUOUS_DATES:
-			appendStringInfo(advice, "The values fit %s, and do not tell which is meant.", list.data);
+			appendStringInfo(advice, "The values fit %s, and do not tell which is meant.",
+							 list.data);
 			break;
 		case OBS_PERHAPS_DATES:
 			appendStringInfo(advice, "The values fit %s, but that may be chance.", list.data);

@@ -78,7 +78,8 @@ obs_gaps_add(List *gaps, const ObsColumnBatch *batch)
 						  ? layout->geometry.esd_offset + records->entries[index].data_kept
 						  : 0;
 			int held = Max(Min(gap->length, end - gap->offset), 0);
-			bool filled = held > 0 && holds_data(records->frames.data[index] + gap->offset, held, blank);
+			bool filled =
+				held > 0 && holds_data(records->frames.data[index] + gap->offset, held, blank);
 
 			gap->used = Max(gap->used, held);
 			gap->filled += filled;

@@ -154,10 +154,12 @@ put_gap(ReturnSetInfo *result, const ObsLayout *layout, const ObsGap *gap)
 	bool is_text = layout->framing.format == OBS_LINES;
 	int offset = gap->offset - (is_journal ? layout->geometry.esd_offset : 0);
 	ObsFinding finding = {
-		psprintf("No column reads the %d bytes from offset %d, which hold data.", gap->used, offset),
-		is_journal ? NULL
-				   : psprintf("gap_%d %s OPTIONS (syntax '%s', offset '%d', length '%d')", offset,
-							  is_text ? "text" : "bytea", is_text ? "C" : "bytes", offset, gap->used)};
+		psprintf("No column reads the %d bytes from offset %d, which hold data.", gap->used,
+				 offset),
+		is_journal
+			? NULL
+			: psprintf("gap_%d %s OPTIONS (syntax '%s', offset '%d', length '%d')", offset,
+					   is_text ? "text" : "bytea", is_text ? "C" : "bytes", offset, gap->used)};
 	Row row = begin_row(gap->filled, gap->empty, 0, finding);
 
 	set(&row, FIELD_OFFSET, Int32GetDatum(offset));

@@ -174,7 +174,8 @@ add_ints(ObsSurvey *survey, const ObsColumn *column, int first, int count, const
 	survey->int_ends[1] = greatest;
 	survey->has_ints = least <= greatest;
 	survey->total.ints += total;
-	survey->total.display_scale = Max(survey->total.display_scale, obs_field_display_scale(column->field));
+	survey->total.display_scale =
+		Max(survey->total.display_scale, obs_field_display_scale(column->field));
 
 	for (int i = 0; i < count && survey->dates.ncandidates > 0; i++)
 		if (cells[i] == OBS_CELL_VALUE && !is_filling[i])
@@ -190,7 +191,8 @@ find_fillings(ObsSurvey *survey, const ObsColumnBatch *batch, const uint8 *cells
 
 	memset(is_filling, false, count);
 	if (!obs_field_is_stored(field) || field->origin == OBS_FROM_HEADER || field->array ||
-		field->length_from || (field->origin == OBS_FROM_IMAGE && !obs_field_has_fixed_place(field)))
+		field->length_from ||
+		(field->origin == OBS_FROM_IMAGE && !obs_field_has_fixed_place(field)))
 		return;
 
 	bool is_binary = obs_syntax_is_binary(field->syntax) && field->length > 1;

@@ -311,9 +311,9 @@ choose_columns(Diff *diff, const ObsSide sides[2], List *key)
 	if (diff->whole_rows)
 		diff->nkeys = list_length(diff->columns);
 	if (diff->columns == NIL)
-		ereport(ERROR, (errcode(ERRCODE_UNDEFINED_COLUMN),
-						errmsg("%s and %s have no column in common", sides[OBS_SOURCE].sql_name,
-							   target)));
+		ereport(ERROR,
+				(errcode(ERRCODE_UNDEFINED_COLUMN),
+				 errmsg("%s and %s have no column in common", sides[OBS_SOURCE].sql_name, target)));
 }
 
 Datum

@@ -198,7 +198,8 @@ hash_of_integer(const ObsHasher *hasher, int64 number, ObsSum *total)
 static uint64
 hash_of_float(const ObsHasher *hasher, Datum value)
 {
-	double number = hasher->length == sizeof(float4) ? DatumGetFloat4(value) : DatumGetFloat8(value);
+	double number =
+		hasher->length == sizeof(float4) ? DatumGetFloat4(value) : DatumGetFloat8(value);
 
 	number = isnan(number) ? NAN : number == 0 ? 0 : number;
 	return obs_hash_integer(&hasher->equality, (int64) Float8GetDatum(number));

@@ -50,15 +50,16 @@ obs_single_decode(const ObsSingleDecoder *decoder, const ObsLayout *layout, cons
 		obs_int_loader_run(decoder->ints, &record->data, 1, &number, &cell);
 		datum = (Datum) number;
 		if (cell == OBS_CELL_VALUE && field->type.class == OBS_TYPE_NUMERIC)
-			obs_numerics_from_ints(&number, 1, field->decimals, obs_field_display_scale(field), false,
-								   palloc(OBS_SMALL_NUMERIC_SIZE), &datum);
+			obs_numerics_from_ints(&number, 1, field->decimals, obs_field_display_scale(field),
+								   false, palloc(OBS_SMALL_NUMERIC_SIZE), &datum);
 	}
 	else if (decoder->texts && is_plainly_there(layout, record, field))
 		(void) obs_text_loader_run(decoder->texts, &record->data, 1, palloc(decoder->texts->size),
 								   &datum, &cell);
 
 	*isnull = cell == OBS_CELL_NULL;
-	if (cell == OBS_CELL_UNSURE && !obs_record_field(layout, record, field, &datum, isnull, &problem))
+	if (cell == OBS_CELL_UNSURE &&
+		!obs_record_field(layout, record, field, &datum, isnull, &problem))
 		obs_problem_report(ERROR, layout, record, &problem);
 	return datum;
 }

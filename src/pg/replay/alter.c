@@ -2,8 +2,8 @@
  * alter.c
  *		How obs_journal_sync gets past an ALTER: by a second journal table for the new layout.
  *
- * The journal does not tell what an ALTER changed, nor which value the rows got in a new column. So the
- * user declares the first, and gives the second as the default of the target's column.
+ * The journal does not tell what an ALTER changed, nor which value the rows got in a new column. So
+ *the user declares the first, and gives the second as the default of the target's column.
  */
 #include "postgres.h"
 
@@ -22,14 +22,16 @@ obs_alters_begin(ObsAlters *alters, const ObsTimeline *timeline, List *created)
 	ListCell *cell;
 	ListCell *name;
 
-	*alters = (ObsAlters){timeline, created, palloc0(list_length(timeline->tables) * sizeof(char *))};
+	*alters =
+		(ObsAlters){timeline, created, palloc0(list_length(timeline->tables) * sizeof(char *))};
 	foreach(cell, timeline->tables)
 	{
 		const ObsJournalTable *old = lfirst(cell);
 		const ObsJournalTable *new = obs_library_successor(timeline->tables, old);
 
 		foreach(name, new ? new->target->left_out : NIL)
-			if (alters->lacked[new->index] == NULL && obs_layout_find(old->layout, lfirst(name)) == NULL)
+			if (alters->lacked[new->index] == NULL &&
+				obs_layout_find(old->layout, lfirst(name)) == NULL)
 				alters->lacked[new->index] = lfirst(name);
 	}
 }
@@ -52,17 +54,20 @@ require_columns(const ObsAlters *alters, const ObsJournalTable *table, const Obs
 
 	if (name == NULL)
 		return;
-	get_atttypetypmodcoll(table->layout->relid, get_attnum(table->layout->relid, name), &type, &typmod,
-						  &collation);
+	get_atttypetypmodcoll(table->layout->relid, get_attnum(table->layout->relid, name), &type,
+						  &typmod, &collation);
 	obs_replay_refuse(
-		id, psprintf("the file was altered, and the target lacks the new column \"%s\"", name), NULL,
-		psprintf("%sAdd it with the default that it has on the IBM i: ALTER TABLE %s ADD COLUMN %s %s "
-				 "DEFAULT ...;",
-				 list_member_oid(alters->created, target)
-					 ? psprintf("First call with until => '%s', which creates the target. ",
-								obs_span_time_text(table->layout->valid_after))
-					 : "",
-				 qualified_name(target, ""), quote_identifier(name), format_type_with_typemod(type, typmod)));
+		id, psprintf("the file was altered, and the target lacks the new column \"%s\"", name),
+		NULL,
+		psprintf(
+			"%sAdd it with the default that it has on the IBM i: ALTER TABLE %s ADD COLUMN %s %s "
+			"DEFAULT ...;",
+			list_member_oid(alters->created, target)
+				? psprintf("First call with until => '%s', which creates the target. ",
+						   obs_span_time_text(table->layout->valid_after))
+				: "",
+			qualified_name(target, ""), quote_identifier(name),
+			format_type_with_typemod(type, typmod)));
 }
 
 static void __attribute__((noreturn))
@@ -73,13 +78,15 @@ refuse_alter(const ObsJournalTable *table, const ObsEntryId *id, Timestamp time)
 	const char *when = obs_span_time_text(time);
 
 	obs_replay_refuse(
-		id, obs_stop_cause(OBS_STOP_FILE_ALTERED), psprintf("The journal table is \"%s\".", layout->name),
+		id, obs_stop_cause(OBS_STOP_FILE_ALTERED),
+		psprintf("The journal table is \"%s\".", layout->name),
 		psprintf("Declare the new layout as a journal table such as %s, and run:\n"
 				 "ALTER FOREIGN TABLE %s OPTIONS (%s valid_through '%s');\n"
 				 "ALTER FOREIGN TABLE %s OPTIONS (ADD valid_after '%s', ADD target %s);\n"
 				 "If the layout is the same as before, add the entry's position to accept instead.",
-				 new_table, qualified_name(layout->relid, ""), layout->options.valid_through ? "SET" : "ADD",
-				 when, new_table, when, quote_literal_cstr(RelationGetRelationName(table->target->rel))));
+				 new_table, qualified_name(layout->relid, ""),
+				 layout->options.valid_through ? "SET" : "ADD", when, new_table, when,
+				 quote_literal_cstr(RelationGetRelationName(table->target->rel))));
 }
 
 bool

@@ -43,14 +43,16 @@ run(FunctionCallInfo fcinfo, ObsTimeline *timeline, int key, int time)
 	require_argument(fcinfo, 1, "target");
 
 	List *names = PG_ARGISNULL(key) ? NIL : key_names(PG_GETARG_ARRAYTYPE_P(key));
-	const char *rrn_column = PG_ARGISNULL(key + 1) ? NULL : text_to_cstring(PG_GETARG_TEXT_PP(key + 1));
+	const char *rrn_column =
+		PG_ARGISNULL(key + 1) ? NULL : text_to_cstring(PG_GETARG_TEXT_PP(key + 1));
 	const ObsPosition *position =
-		PG_ARGISNULL(key + 2)
-			? NULL
-			: obs_position_parse(text_to_cstring(PG_GETARG_TEXT_PP(key + 2)), timeline->committed_only);
+		PG_ARGISNULL(key + 2) ? NULL
+							  : obs_position_parse(text_to_cstring(PG_GETARG_TEXT_PP(key + 2)),
+												   timeline->committed_only);
 	ObsJournalTable *table = obs_journal_table_open_alone(PG_GETARG_OID(0), &timeline->export);
 
-	obs_journal_table_require_nulls(table, !PG_ARGISNULL(assume_not_null) && PG_GETARG_BOOL(assume_not_null));
+	obs_journal_table_require_nulls(table, !PG_ARGISNULL(assume_not_null) &&
+											   PG_GETARG_BOOL(assume_not_null));
 	table->position = position;
 	table->target = obs_target_open(PG_GETARG_OID(1), table->layout, names, rrn_column);
 	timeline->tables = list_make1(table);
@@ -67,10 +69,11 @@ make_result(FunctionCallInfo fcinfo, const ObsTimeline *timeline, const ObsRowCo
 {
 	const ObsEntryId *last = &timeline->window.last;
 	uint64 restart = timeline->restart.position.sequence;
-	Datum values[] = {Int64GetDatum(counts->inserted), Int64GetDatum(counts->updated),
-					  Int64GetDatum(counts->deleted),
-					  CStringGetTextDatum(obs_position_format(&last->position, timeline->committed_only)),
-					  obs_number_datum(restart)};
+	Datum values[] = {
+		Int64GetDatum(counts->inserted), Int64GetDatum(counts->updated),
+		Int64GetDatum(counts->deleted),
+		CStringGetTextDatum(obs_position_format(&last->position, timeline->committed_only)),
+		obs_number_datum(restart)};
 	bool isnull[] = {false, false, false, last->ordinal == 0, restart == OBS_NO_NUMBER};
 	TupleDesc columns;
 

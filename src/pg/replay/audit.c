@@ -2,8 +2,8 @@
  * audit.c
  *		obs_journal_audit: a row for each changed column, across a library's tables and exports.
  *
- * The changes are sorted twice. By record, so that one with no before-image gets its old values from
- * the record's last image. Then by commit, so that the last row has the position to go on from.
+ * The changes are sorted twice. By record, so that one with no before-image gets its old values
+ *from the record's last image. Then by commit, so that the last row has the position to go on from.
  */
 #include "postgres.h"
 
@@ -21,7 +21,8 @@
 
 PG_FUNCTION_INFO_V1(obs_journal_audit);
 
-#define NO_OLD_VALUE "the exports have no earlier image of this record, so the old value is not known"
+#define NO_OLD_VALUE                                                                               \
+	"the exports have no earlier image of this record, so the old value is not known"
 #define NO_NEW_VALUE "the minimized image leaves this value out"
 
 /* The function's result columns, in the order of its declaration in SQL */
@@ -71,8 +72,10 @@ sort_by_record(ObsTimeline *timeline, List *audited, ObsSorter *by_record)
 		const ObsReport *report =
 			obs_report_change(list_nth(audited, change.table->index), timeline->export, &change);
 
-		sort_report(by_record,
-					obs_mix_next(hash_bytes_extended(change.names, OBS_NAMES_LENGTH, 0), change.rrn), report);
+		sort_report(
+			by_record,
+			obs_mix_next(hash_bytes_extended(change.names, OBS_NAMES_LENGTH, 0), change.rrn),
+			report);
 	}
 }
 
@@ -107,14 +110,15 @@ complete(ObsReport *report, const ObsReport *last)
 static void
 sort_by_commit(ObsSorter *by_record, ObsSorter *by_commit)
 {
-	MemoryContext last_context =
-		AllocSetContextCreate(MemoryContextGetParent(CurrentMemoryContext), "last image", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext last_context = AllocSetContextCreate(MemoryContextGetParent(CurrentMemoryContext),
+													   "last image", ALLOCSET_DEFAULT_SIZES);
 	const ObsReport *last = NULL;
 	uint64 last_hash = 0;
 	const char *bytes;
 	Size size;
 
-	for (; (bytes = obs_sorter_next(by_record, &size)) != NULL; MemoryContextReset(CurrentMemoryContext))
+	for (; (bytes = obs_sorter_next(by_record, &size)) != NULL;
+		 MemoryContextReset(CurrentMemoryContext))
 	{
 		ObsReport *report = obs_report_unpack(bytes, size);
 		StringInfoData packed;
@@ -156,7 +160,8 @@ set_heading(Row *row, const ObsReport *report)
 	const char *member = report->names[OBS_HEADING_MEMBER];
 
 	set_text(row, COMMIT_POSITION, obs_position_format(&report->commit.position, true));
-	set(row, SEQUENCE_NUMBER, obs_number_datum(report->sequence), report->sequence != OBS_NO_NUMBER);
+	set(row, SEQUENCE_NUMBER, obs_number_datum(report->sequence),
+		report->sequence != OBS_NO_NUMBER);
 	set(row, CHANGED_AT, TimestampGetDatum(report->time), !TIMESTAMP_IS_NOBEGIN(report->time));
 	set_text(row, USER_NAME, report->names[OBS_HEADING_USER]);
 	set_text(row, JOB, report->names[OBS_HEADING_JOB]);
@@ -165,7 +170,8 @@ set_heading(Row *row, const ObsReport *report)
 	set_text(row, MEMBER, member && *member ? member : NULL);
 	set(row, RRN, Int64GetDatum((int64) report->rrn), report->rrn <= PG_INT64_MAX);
 	set_text(row, OPERATION, report->operation);
-	set(row, KEY, report->key ? DirectFunctionCall1(jsonb_in, CStringGetDatum(report->key)) : (Datum) 0,
+	set(row, KEY,
+		report->key ? DirectFunctionCall1(jsonb_in, CStringGetDatum(report->key)) : (Datum) 0,
 		report->key != NULL);
 }
 
@@ -173,7 +179,9 @@ static const char *
 column_problem(const ObsReport *report, const ObsReportedColumn *column, bool is_insert)
 {
 	const char *old = is_insert ? NULL : column->old.known ? column->old.problem : NO_OLD_VALUE;
-	const char *new = report->action == OBS_ACTION_DELETE ? NULL : column->new.known ? column->new.problem : NO_NEW_VALUE;
+	const char *new = report->action == OBS_ACTION_DELETE ? NULL
+					  : column->new.known				  ? column->new.problem
+														  : NO_NEW_VALUE;
 
 	if (old && new)
 		return psprintf("old value: %s; new value: %s", old, new);
@@ -226,7 +234,8 @@ begin_audit(ObsTimeline *timeline, const ObsPosition *position)
 	obs_timeline_build(timeline);
 	if (timeline->unseen_cycle != 0)
 		ereport(WARNING, errmsg("a transaction was open when the first export began"),
-				errdetail("Its cycle starts at entry " UINT64_FORMAT ". Its earlier changes are missing.",
+				errdetail("Its cycle starts at entry " UINT64_FORMAT
+						  ". Its earlier changes are missing.",
 						  timeline->unseen_cycle));
 	return audited;
 }
@@ -245,7 +254,8 @@ obs_journal_audit(PG_FUNCTION_ARGS)
 	obs_library_open(&timeline, PG_GETARG_OID(0));
 
 	List *audited = begin_audit(
-		&timeline, PG_ARGISNULL(1) ? NULL : obs_position_parse(text_to_cstring(PG_GETARG_TEXT_PP(1)), true));
+		&timeline,
+		PG_ARGISNULL(1) ? NULL : obs_position_parse(text_to_cstring(PG_GETARG_TEXT_PP(1)), true));
 	ObsSorter *by_record = obs_sorter_begin();
 	ObsSorter *by_commit = obs_sorter_begin();
 	MemoryContext scratch =

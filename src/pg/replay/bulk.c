@@ -2,13 +2,13 @@
  * bulk.c
  *		Makes a fold's edits, with runs of inserts as one COPY where that comes to the same.
  *
- * A look-up and an INSERT for each row take five times as long. With COPY, the key's unique index is
- * the check that the row is new. Each COPY is in a subtransaction: if it fails, its edits are made one
- * at a time, so that the error is the usual one and names the entry.
+ * A look-up and an INSERT for each row take five times as long. With COPY, the key's unique index
+ *is the check that the row is new. Each COPY is in a subtransaction: if it fails, its edits are
+ *made one at a time, so that the error is the usual one and names the entry.
  *
- * A row that was inserted and deleted again leaves only a check that its key was free. If no earlier
- * edit has that key, the check goes ahead of the waiting inserts, which keeps their run whole. In a
- * table that began empty it need not be made at all.
+ * A row that was inserted and deleted again leaves only a check that its key was free. If no
+ *earlier edit has that key, the check goes ahead of the waiting inserts, which keeps their run
+ *whole. In a table that began empty it need not be made at all.
  */
 #include "postgres.h"
 
@@ -33,8 +33,8 @@ typedef struct Bulk
 	List *waiting;		   /* inserts into one target */
 	int next;			   /* among those, for the feed */
 
-	ObsTarget *target;	/* of the last edit */
-	bool began_empty; /* before the first edit of its group */
+	ObsTarget *target; /* of the last edit */
+	bool began_empty;  /* before the first edit of its group */
 } Bulk;
 
 static bool
@@ -119,8 +119,8 @@ turn_to(Bulk *bulk, ObsTarget *target, List *targets)
 void
 obs_make_edits(ObsFold *fold, List *targets)
 {
-	Bulk bulk = {.context = AllocSetContextCreate(CurrentMemoryContext, "journal edits", 0, 64 * 1024,
-												  1024 * 1024)};
+	Bulk bulk = {.context = AllocSetContextCreate(CurrentMemoryContext, "journal edits", 0,
+												  64 * 1024, 1024 * 1024)};
 	MemoryContext caller = MemoryContextSwitchTo(bulk.context);
 	ObsEdit *edit;
 

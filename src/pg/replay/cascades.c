@@ -125,14 +125,15 @@ refuse_way_back(const ObsTarget *target, Oid outsider, List *library)
 		Oid table = list_nth_oid(reached, i);
 
 		if (is_in_library(library, table))
-			ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-					errmsg("a change to \"%s\" could cascade through \"%s\" into \"%s\"",
-						   RelationGetRelationName(target->rel), get_rel_name(outsider),
-						   get_rel_name(table)),
-					errdetail("The journal has its own entries for those rows, which would then be "
-							  "changed twice."),
-					errhint("Give \"%s\" a journal table too, or drop the action of its foreign key.",
-							get_rel_name(outsider)));
+			ereport(
+				ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+				errmsg("a change to \"%s\" could cascade through \"%s\" into \"%s\"",
+					   RelationGetRelationName(target->rel), get_rel_name(outsider),
+					   get_rel_name(table)),
+				errdetail("The journal has its own entries for those rows, which would then be "
+						  "changed twice."),
+				errhint("Give \"%s\" a journal table too, or drop the action of its foreign key.",
+						get_rel_name(outsider)));
 		reached = list_concat_unique_oid(
 			reached, referencing_tables(find_all_inheritors(table, AccessShareLock, NULL)));
 	}

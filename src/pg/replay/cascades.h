@@ -9,8 +9,8 @@
 
 /*
  * Call it before the first write. The list, in the current memory context, is for the report.
- * "library" has the ObsTargets whose keys to this one are postponed. It is an error if an action could
- * reach one of them all the same, through a table that is not among them.
+ * "library" has the ObsTargets whose keys to this one are postponed. It is an error if an action
+ * could reach one of them all the same, through a table that is not among them.
  */
 extern List *obs_cascades_watch(const ObsTarget *target, List *library);
 

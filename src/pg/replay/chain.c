@@ -3,9 +3,9 @@
  *		Puts overlapping exports in the order of their entries, so that each entry is read once.
  *
  * One export follows another if it holds that one's last entry. Neither sequence numbers nor times
- * always rise, so only finding the entry proves that. They nearly always do rise, though, so at first
- * an entry is sought only where one of the two makes it likely, and by bisection. Before a gap is
- * reported, the search is made again through every record.
+ * always rise, so only finding the entry proves that. They nearly always do rise, though, so at
+ *first an entry is sought only where one of the two makes it likely, and by bisection. Before a gap
+ *is reported, the search is made again through every record.
  */
 #include "postgres.h"
 
@@ -36,8 +36,9 @@ open_link(const Chain *chain, Link *link)
 	ObsInput *input = obs_input_open_file(chain->export->layout, link->name);
 
 	if (!obs_input_is_version(input, &link->name->version))
-		ereport(ERROR, errcode(ERRCODE_OBJECT_IN_USE),
-				errmsg("file \"%s\" was replaced during the call", obs_file_label(link->name->name)));
+		ereport(
+			ERROR, errcode(ERRCODE_OBJECT_IN_USE),
+			errmsg("file \"%s\" was replaced during the call", obs_file_label(link->name->name)));
 	return input;
 }
 
@@ -141,8 +142,8 @@ outer_link(const Chain *chain, int end)
 }
 
 /*
- * Adds exports at one end for as long as one of them goes further. "end" is 0 for the front. Those that
- * lie wholly within a new one make way for it.
+ * Adds exports at one end for as long as one of them goes further. "end" is 0 for the front. Those
+ * that lie wholly within a new one make way for it.
  */
 static void
 extend(Chain *chain, int end)
@@ -150,13 +151,16 @@ extend(Chain *chain, int end)
 	for (int i = 0; i < list_length(chain->links); i++)
 	{
 		Link *link = list_nth(chain->links, i);
-		int64 found = link->is_placed ? 0 : find_entry(chain, link, outer_link(chain, end)->marks[end]);
+		int64 found =
+			link->is_placed ? 0 : find_entry(chain, link, outer_link(chain, end)->marks[end]);
 
 		if (found == 0 || found == link->ends[end].number)
 			continue;
 		link->is_placed = true;
-		while (chain->placed != NIL && find_entry(chain, link, outer_link(chain, end)->marks[1 - end]) > 0)
-			chain->placed = end == 0 ? list_delete_first(chain->placed) : list_delete_last(chain->placed);
+		while (chain->placed != NIL &&
+			   find_entry(chain, link, outer_link(chain, end)->marks[1 - end]) > 0)
+			chain->placed =
+				end == 0 ? list_delete_first(chain->placed) : list_delete_last(chain->placed);
 		chain->placed = end == 0 ? lcons(link, chain->placed) : lappend(chain->placed, link);
 		i = -1;
 	}
@@ -186,7 +190,8 @@ build(Chain *chain, List *landmarks, bool no_gaps)
 	{
 		((Link *) lfirst(cell))->is_placed = false;
 		if (landmarks != NIL && !has_position &&
-			(has_position = find_entry(chain, lfirst(cell), *(ObsLandmark *) linitial(landmarks)) > 0))
+			(has_position =
+				 find_entry(chain, lfirst(cell), *(ObsLandmark *) linitial(landmarks)) > 0))
 			anchor = lfirst(cell);
 	}
 	anchor->is_placed = true;
@@ -219,14 +224,15 @@ static void __attribute__((noreturn)) report_gap(const Chain *chain, const Link 
 	const Link *before = is_earlier ? stray : llast(chain->placed);
 	const Link *after = is_earlier ? front : stray;
 
-	ereport(ERROR, errcode(ERRCODE_DATA_EXCEPTION),
-			errmsg("there is a gap between the exports, after %s", obs_entry_name(&before->ends[1])),
-			errdetail("File \"%s\" ends there. File \"%s\" begins at %s, and they share no entry.",
-					  obs_file_label(before->name->name), obs_file_label(after->name->name),
-					  obs_entry_name(&after->ends[0])),
-			errhint("Add an export from entry " UINT64_FORMAT " to entry " UINT64_FORMAT
-					" or later, with the same selection as the others.",
-					before->marks[1].sequence, after->marks[0].sequence));
+	ereport(
+		ERROR, errcode(ERRCODE_DATA_EXCEPTION),
+		errmsg("there is a gap between the exports, after %s", obs_entry_name(&before->ends[1])),
+		errdetail("File \"%s\" ends there. File \"%s\" begins at %s, and they share no entry.",
+				  obs_file_label(before->name->name), obs_file_label(after->name->name),
+				  obs_entry_name(&after->ends[0])),
+		errhint("Add an export from entry " UINT64_FORMAT " to entry " UINT64_FORMAT
+				" or later, with the same selection as the others.",
+				before->marks[1].sequence, after->marks[0].sequence));
 }
 
 static int

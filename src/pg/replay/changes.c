@@ -86,12 +86,13 @@ set_header(Listing *listing, const ObsChange *change)
 	set_number(listing, SEQUENCE_NUMBER, change->id->position.sequence);
 	if (change->commit)
 		set_number(listing, COMMIT_SEQUENCE, change->commit->position.sequence);
-	set(listing, CHANGED_AT, TimestampGetDatum(obs_export_time(listing->timeline.export, change->record)));
+	set(listing, CHANGED_AT,
+		TimestampGetDatum(obs_export_time(listing->timeline.export, change->record)));
 	if (change->rrn <= PG_INT64_MAX)
 		set(listing, RRN, Int64GetDatum((int64) change->rrn));
 	for (int name = 0; name < OBS_HEADING_NAMES; name++)
-		listing->values[USER_NAME + name] =
-			obs_heading_name(listing->heading, name, change->record, &listing->isnull[USER_NAME + name]);
+		listing->values[USER_NAME + name] = obs_heading_name(listing->heading, name, change->record,
+															 &listing->isnull[USER_NAME + name]);
 }
 
 /* NULL if the entry has no image. */
@@ -181,7 +182,8 @@ describe(Listing *listing, const ObsChange *change)
 		after = read_image(listing, change->record);
 	if (change->before)
 		before = read_image(listing, change->before);
-	if (after && (before || (change->action == OBS_ACTION_UPDATE && after->record->entry.minimized)))
+	if (after &&
+		(before || (change->action == OBS_ACTION_UPDATE && after->record->entry.minimized)))
 		compare_images(listing, before, after);
 	set_image(listing, BEFORE, before);
 	set_image(listing, AFTER, after);
@@ -216,7 +218,8 @@ PG_FUNCTION_INFO_V1(obs_journal_changes);
 Datum
 obs_journal_changes(PG_FUNCTION_ARGS)
 {
-	Listing listing = {{.committed_only = PG_ARGISNULL(1) || PG_GETARG_BOOL(1), .only_lists = true}};
+	Listing listing = {
+		{.committed_only = PG_ARGISNULL(1) || PG_GETARG_BOOL(1), .only_lists = true}};
 	ObsChange change;
 
 	open_listing(&listing, get_fn_expr_argtype(fcinfo->flinfo, 0));

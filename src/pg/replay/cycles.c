@@ -4,8 +4,8 @@
  *
  * Consecutive changes of one cycle are a run, and share a fate. Runs and the entries of code C are
  * sorted by cycle, and a cycle's are read newest first, so that its end is known before its changes
- * come. The id of a cycle is the sequence number of its start, and can be used again after a sequence
- * reset: a start or an end divides one use from the next.
+ * come. The id of a cycle is the sequence number of its start, and can be used again after a
+ *sequence reset: a start or an end divides one use from the next.
  *
  * A change takes effect at its commit, which decides whether it is in the window, but keeps its own
  * place in the order of changes. The start of the oldest open cycle is where the next export must
@@ -42,10 +42,10 @@ struct ObsCycles
 typedef struct Cycle
 {
 	uint64 id; /* 0 between cycles */
-	Event end;  /* its action is OBS_ACTION_NONE if the cycle is open */
+	Event end; /* its action is OBS_ACTION_NONE if the cycle is open */
 
 	/* Of the entries read so far, which are those later in the cycle */
-	ObsJournalTable *changed;  /* a table that it has changed, in its window if there is one */
+	ObsJournalTable *changed;	/* a table that it has changed, in its window if there is one */
 	ObsJournalTable *straddled; /* one whose bound lies between a change and the end */
 	bool has_savepoint_rollback;
 } Cycle;
@@ -139,17 +139,19 @@ find_concerned(const ObsTimeline *timeline, const Cycle *cycle)
 }
 
 /*
- * The export lacks the start of a cycle that has ended, and perhaps some of its changes. One with no
- * change in the export may well be another file's, and only gets a warning. But an export that
+ * The export lacks the start of a cycle that has ended, and perhaps some of its changes. One with
+ * no change in the export may well be another file's, and only gets a warning. But an export that
  * continues from a position should have begun at restart_sequence, which is no later than the start
  * of any cycle that was open then.
  */
 static void
 judge_incomplete(ObsTimeline *timeline, const Cycle *cycle)
 {
-	const ObsJournalTable *continuing = timeline->window.backward ? NULL : timeline->window.earliest;
-	const ObsJournalTable *table =
-		cycle->changed && ends_in_window(timeline, cycle, cycle->changed) ? cycle->changed : continuing;
+	const ObsJournalTable *continuing =
+		timeline->window.backward ? NULL : timeline->window.earliest;
+	const ObsJournalTable *table = cycle->changed && ends_in_window(timeline, cycle, cycle->changed)
+									   ? cycle->changed
+									   : continuing;
 
 	if (table && ends_in_window(timeline, cycle, table) && cycle->end.action == OBS_ACTION_COMMIT)
 		add_fate(timeline, cycle, cycle->end.at, OBS_STOP_NO_CYCLE_START,
@@ -191,7 +193,8 @@ take_item(ObsTimeline *timeline, Cycle *cycle, const Event *item)
 	else
 	{
 		add_fate(timeline, cycle, item->at,
-				 item->action == OBS_ACTION_CLEAR_FILE ? judge_file_clear(cycle) : OBS_STOP_NONE, NULL);
+				 item->action == OBS_ACTION_CLEAR_FILE ? judge_file_clear(cycle) : OBS_STOP_NONE,
+				 NULL);
 		if (cycle->changed == NULL || ends_in_window(timeline, cycle, item->table))
 			cycle->changed = item->table;
 	}

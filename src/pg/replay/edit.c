@@ -58,8 +58,7 @@ read_member(const ObsTarget *target, const ObsChange *change, ObsRowValue *row)
 	const ObsLayout *layout = target->journal;
 	const ObsRecord *record = change->record;
 	bool is_clear = obs_action_is_clear(change->action);
-	bool every_member =
-		change->action == OBS_ACTION_CLEAR_FILE && layout->options.member == NULL;
+	bool every_member = change->action == OBS_ACTION_CLEAR_FILE && layout->options.member == NULL;
 
 	/* The options give any name that the entry leaves blank, as one of code D does its member. */
 	for (int i = 0; is_clear && i < layout->nname_filters; i++)
@@ -195,8 +194,8 @@ obs_edit_from_change(const ObsChange *change, bool undo)
 	ObsTarget *target = change->table->target;
 	ObsEdit *edit = palloc(sizeof(ObsEdit));
 
-	*edit = (ObsEdit){
-		OBS_EDIT_CLEAR, change->accepted, .target = target, .count = 1, .first = *change->id, .last = *change->id};
+	*edit = (ObsEdit){OBS_EDIT_CLEAR, change->accepted,		.target = target,
+					  .count = 1,	  .first = *change->id, .last = *change->id};
 	if (obs_action_is_clear(change->action))
 	{
 		if (undo)
@@ -245,4 +244,3 @@ obs_edit_require_whole(const ObsTarget *target, const ObsEdit *edit)
 	if (column)
 		stop_at_column(&edit->first, OBS_STOP_NO_VALUE, column);
 }
-

@@ -46,7 +46,8 @@ static pg_noinline bool
 next_batch(ObsExport *export)
 {
 	export->next_record = 0;
-	while (export->scanner == NULL || (export->batch = obs_scanner_next_batch(export->scanner)) == NULL)
+	while (export->scanner == NULL ||
+		   (export->batch = obs_scanner_next_batch(export->scanner)) == NULL)
 	{
 		if (export->scanner)
 			obs_scanner_close(export->scanner);
@@ -77,8 +78,9 @@ obs_export_entry(const ObsExport *export, const ObsRecordBatch *batch, int index
 	const ObsFrames *frames = &batch->frames;
 	const ObsJournalEntry *entry = &batch->entries[index];
 
-	*record = (ObsRecord){frames->data[index],	 frames->length[index], frames->first_number + index,
-						  frames->offset[index], batch->file_name,		*entry};
+	*record =
+		(ObsRecord){frames->data[index],   frames->length[index], frames->first_number + index,
+					frames->offset[index], batch->file_name,	  *entry};
 	*id = (ObsEntryId){.file_name = record->file_name,
 					   .number = record->number,
 					   .offset = record->offset,
@@ -153,7 +155,8 @@ obs_export_time(const ObsExport *export, const ObsRecord *record)
 	Datum time;
 	bool isnull;
 
-	if (obs_stamp_time(obs_stamp_read(layout->geometry.type, record->data), layout->job_date, &quick))
+	if (obs_stamp_time(obs_stamp_read(layout->geometry.type, record->data), layout->job_date,
+					   &quick))
 		return quick;
 	if (!obs_record_field(layout, record, export->time, &time, &isnull, &problem))
 		obs_problem_report(ERROR, layout, record, &problem);

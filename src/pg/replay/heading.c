@@ -24,7 +24,8 @@ decoder_for(ObsJournalTable *table, const char *source)
 ObsHeading *
 obs_heading_create(ObsJournalTable *table)
 {
-	static const char *const sources[OBS_HEADING_NAMES] = {"jouser", "jojob", "jopgm", "jolib", "jombr"};
+	static const char *const sources[OBS_HEADING_NAMES] = {"jouser", "jojob", "jopgm", "jolib",
+														   "jombr"};
 	ObsHeading *heading = palloc(sizeof(ObsHeading));
 
 	heading->layout = table->layout;
@@ -35,7 +36,8 @@ obs_heading_create(ObsJournalTable *table)
 }
 
 Datum
-obs_heading_name(const ObsHeading *heading, ObsHeadingName name, const ObsRecord *record, bool *isnull)
+obs_heading_name(const ObsHeading *heading, ObsHeadingName name, const ObsRecord *record,
+				 bool *isnull)
 {
 	if (name == OBS_HEADING_USER && heading->profile.field)
 	{

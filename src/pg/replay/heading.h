@@ -29,8 +29,8 @@ typedef struct ObsHeading
 extern ObsHeading *obs_heading_create(ObsJournalTable *table);
 
 /* A text. The user is the profile in effect, where the entry has it. */
-extern Datum obs_heading_name(const ObsHeading *heading, ObsHeadingName name, const ObsRecord *record,
-							  bool *isnull);
+extern Datum obs_heading_name(const ObsHeading *heading, ObsHeadingName name,
+							  const ObsRecord *record, bool *isnull);
 
 extern const char *obs_change_operation(const ObsChange *change);
 

@@ -115,7 +115,8 @@ offer(Intake *intake, ObsJournalTable *table, ObsAction action, ObsStop stop)
 	intake->ntakers++;
 }
 
-/* For a change to rows: notes the next bound in time, and stops at one that falls past all spans. */
+/* For a change to rows: notes the next bound in time, and stops at one that falls past all spans.
+ */
 static void
 guard_spans(Intake *intake, List *tables, ObsAction action)
 {
@@ -149,7 +150,8 @@ static void
 keep(Intake *intake, ObsKeptEntry *entry)
 {
 	ObsJournalTable *table = entry->table;
-	bool is_kept = entry->action != OBS_ACTION_START && entry->action != OBS_ACTION_ROLLBACK_TO_SAVEPOINT;
+	bool is_kept =
+		entry->action != OBS_ACTION_START && entry->action != OBS_ACTION_ROLLBACK_TO_SAVEPOINT;
 	int64 at = is_kept ? obs_keep_entry(intake->timeline->spool, entry, &intake->record) : 0;
 
 	if (entry->cycle != 0)
@@ -166,7 +168,8 @@ keep(Intake *intake, ObsKeptEntry *entry)
 		intake->before_at = at;
 	}
 
-	if (obs_action_is_change(entry->action) && entry->cycle != 0 && intake->first_in_cycle.ordinal == 0)
+	if (obs_action_is_change(entry->action) && entry->cycle != 0 &&
+		intake->first_in_cycle.ordinal == 0)
 		intake->first_in_cycle = entry->id;
 	if (obs_action_is_row(entry->action) && table->first_row.ordinal == 0)
 	{
@@ -219,7 +222,8 @@ take_entry(Intake *intake)
 	if (intake->id.code != 'C')
 	{
 		foreach(cell, tables)
-			if (obs_record_names_object(((ObsJournalTable *) lfirst(cell))->layout, intake->record.data))
+			if (obs_record_names_object(((ObsJournalTable *) lfirst(cell))->layout,
+										intake->record.data))
 				offer(intake, lfirst(cell), action, stop);
 	}
 	else if (action != OBS_ACTION_NONE &&

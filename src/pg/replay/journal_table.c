@@ -19,13 +19,15 @@ ObsJournalTable *
 obs_journal_table_open(Oid relid, bool tolerant)
 {
 	ObsJournalTable *table = palloc0(sizeof(ObsJournalTable));
-	const ObsLayout *layout = table->layout = tolerant ? obs_layout_open_tolerant(relid) : obs_layout_open(relid, NIL);
+	const ObsLayout *layout = table->layout =
+		tolerant ? obs_layout_open_tolerant(relid) : obs_layout_open(relid, NIL);
 	bool replaces = layout->options.replace_invalid_text;
 
 	if (!obs_layout_is_journal(layout))
 		refuse(layout, "it is not a journal", "An outfile of DSPJRN needs format 'journal'.");
 	if (layout->matches != NIL || layout->options.entry)
-		refuse(layout, layout->matches != NIL ? "it has match or match_not" : "it has the option entry",
+		refuse(layout,
+			   layout->matches != NIL ? "it has match or match_not" : "it has the option entry",
 			   "They could leave out a commit, or half of an update. Choose entries with the "
 			   "options object, library and member.");
 	for (int i = 0; i < layout->nfields; i++)
@@ -56,7 +58,8 @@ obs_journal_table_need(ObsJournalTable *table, const ObsField *field)
 	if (field->origin == OBS_FROM_HEADER)
 		table->header_needed = Max(table->header_needed, field->end);
 	table->needs_whole_records |= field->origin == OBS_FROM_RECORD_BYTES ||
-								  field->origin == OBS_FROM_JOESD || field->origin == OBS_FROM_JONVI;
+								  field->origin == OBS_FROM_JOESD ||
+								  field->origin == OBS_FROM_JONVI;
 
 	/* Such a field may depend on one in the header. */
 	if (obs_field_is_stored(field) && (field->length_from || !obs_field_has_fixed_place(field)))

@@ -25,11 +25,13 @@ obs_keep_entry(ObsSpool *spool, ObsKeptEntry *kept, const ObsRecord *record)
 	kept->length = record->length;
 	kept->header_kept = table->needs_whole_records ? header : table->header_needed;
 	kept->rest_held = table->needs_whole_records ? record->length - header
-					  : record->entry.has_image	 ? layout->geometry.esd_offset - header +
-													  Min(record->entry.data_kept, layout->image_length)
-												 : 0;
+					  : record->entry.has_image
+						  ? layout->geometry.esd_offset - header +
+								Min(record->entry.data_kept, layout->image_length)
+						  : 0;
 	kept->rest_kept = kept->rest_held;
-	while (kept->rest_kept > 8 && memcmp(rest + kept->rest_kept - 9, rest + kept->rest_kept - 8, 8) == 0)
+	while (kept->rest_kept > 8 &&
+		   memcmp(rest + kept->rest_kept - 9, rest + kept->rest_kept - 8, 8) == 0)
 		kept->rest_kept -= 8;
 
 	char *item = obs_spool_add(spool, sizeof(ObsKeptEntry) + kept->header_kept + kept->rest_kept);

@@ -73,22 +73,25 @@ require_same_export(const ObsLayout *a, const ObsLayout *b)
 	if (same_files && a->options.compression == b->options.compression &&
 		a->framing.header_bytes == b->framing.header_bytes &&
 		a->framing.trailer_bytes == b->framing.trailer_bytes && forms[0]->type == forms[1]->type &&
-		forms[0]->nvi_offset == forms[1]->nvi_offset && forms[0]->nvi_length == forms[1]->nvi_length &&
+		forms[0]->nvi_offset == forms[1]->nvi_offset &&
+		forms[0]->nvi_length == forms[1]->nvi_length &&
 		forms[0]->esd_offset == forms[1]->esd_offset &&
 		forms[0]->record_length == forms[1]->record_length &&
 		(forms[0]->type > 2 || a->options.job_date_format == b->options.job_date_format))
 		return;
-	ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-			errmsg("journal tables \"%s\" and \"%s\" do not %s", a->name, b->name,
-				   same_files ? "describe their files alike" : "name the same files"),
-			errhint("Give them the same filename, outfilfmt, entdtalen and nullindlen, or move one to "
-					"another schema."));
+	ereport(
+		ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+		errmsg("journal tables \"%s\" and \"%s\" do not %s", a->name, b->name,
+			   same_files ? "describe their files alike" : "name the same files"),
+		errhint("Give them the same filename, outfilfmt, entdtalen and nullindlen, or move one to "
+				"another schema."));
 }
 
 bool
 obs_tables_share_names(const ObsLayout *a, const ObsLayout *b)
 {
-	for (const ObsNameFilter *own = a->name_filters; own < a->name_filters + a->nname_filters; own++)
+	for (const ObsNameFilter *own = a->name_filters; own < a->name_filters + a->nname_filters;
+		 own++)
 		for (int i = 0; i < b->nname_filters; i++)
 			if (own->offset == b->name_filters[i].offset &&
 				memcmp(own->name, b->name_filters[i].name, OBS_NAME_LENGTH) != 0)
@@ -121,7 +124,8 @@ obs_library_open(ObsTimeline *timeline, Oid schema)
 		ObsJournalTable *table = obs_journal_table_open(lfirst_oid(cell), timeline->only_lists);
 
 		if (timeline->tables != NIL)
-			require_same_export(((ObsJournalTable *) linitial(timeline->tables))->layout, table->layout);
+			require_same_export(((ObsJournalTable *) linitial(timeline->tables))->layout,
+								table->layout);
 		foreach(other, timeline->tables)
 			refuse_overlap(((ObsJournalTable *) lfirst(other))->layout, table->layout);
 		table->index = list_length(timeline->tables);
@@ -129,7 +133,8 @@ obs_library_open(ObsTimeline *timeline, Oid schema)
 	}
 	if (timeline->tables == NIL)
 		ereport(ERROR, errcode(ERRCODE_UNDEFINED_TABLE),
-				errmsg("schema \"%s\" has no journal table with image columns", get_namespace_name(schema)));
+				errmsg("schema \"%s\" has no journal table with image columns",
+					   get_namespace_name(schema)));
 
 	const ObsLayout *layout = ((ObsJournalTable *) linitial(timeline->tables))->layout;
 

@@ -97,7 +97,8 @@ has_every_name(const ObsLayout *layout, const ObsRecord *record)
 }
 
 void
-obs_names_observe(ObsNameCheck *check, const ObsLayout *layout, const ObsExport *export, const ObsRecord *record, const ObsEntryId *id)
+obs_names_observe(ObsNameCheck *check, const ObsLayout *layout, const ObsExport *export,
+				  const ObsRecord *record, const ObsEntryId *id)
 {
 	ObsStop stop;
 

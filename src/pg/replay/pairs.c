@@ -27,10 +27,12 @@ sort_by_row(ObsTimeline *timeline, int64 from)
 
 	for (int64 at = from; (entry = obs_spool_read(&reader, NULL)) != NULL; at = reader.position)
 		if (entry->rrn != OBS_NO_NUMBER)
-			memcpy(obs_sorter_add(
-					   rows, obs_mix_next(hash_bytes_extended(entry->names, OBS_NAMES_LENGTH, 0), entry->rrn),
-					   at, offsetof(ObsKeptEntry, entry)),
-				   entry, offsetof(ObsKeptEntry, entry));
+			memcpy(
+				obs_sorter_add(rows,
+							   obs_mix_next(hash_bytes_extended(entry->names, OBS_NAMES_LENGTH, 0),
+											entry->rrn),
+							   at, offsetof(ObsKeptEntry, entry)),
+				entry, offsetof(ObsKeptEntry, entry));
 	pfree(reader.buffer);
 	return rows;
 }
@@ -54,7 +56,8 @@ obs_pair_images(ObsTimeline *timeline, int64 from)
 			add_pairing(timeline, previous_key.minor,
 						(ObsPairing){completes ? OBS_PAIR_FIRST_HALF : OBS_PAIR_BROKEN});
 			if (completes)
-				add_pairing(timeline, key.minor, (ObsPairing){OBS_PAIR_SECOND_HALF, previous_key.minor});
+				add_pairing(timeline, key.minor,
+							(ObsPairing){OBS_PAIR_SECOND_HALF, previous_key.minor});
 		}
 		memcpy(&previous, entry, offsetof(ObsKeptEntry, entry));
 		previous_key = key;

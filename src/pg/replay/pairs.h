@@ -25,15 +25,16 @@ typedef struct ObsPairing
 static inline bool
 obs_entry_completes(const ObsKeptEntry *before, const ObsKeptEntry *entry)
 {
-	return entry->action ==
-			   (before->action == OBS_ACTION_BEFORE_UPDATE ? OBS_ACTION_UPDATE : OBS_ACTION_RESTORE) &&
+	return entry->action == (before->action == OBS_ACTION_BEFORE_UPDATE ? OBS_ACTION_UPDATE
+																		: OBS_ACTION_RESTORE) &&
 		   entry->cycle == before->cycle && entry->rrn == before->rrn &&
-		   entry->table == before->table && memcmp(entry->names, before->names, OBS_NAMES_LENGTH) == 0;
+		   entry->table == before->table &&
+		   memcmp(entry->names, before->names, OBS_NAMES_LENGTH) == 0;
 }
 
 /*
- * Fills timeline->pairs for the entries from this position on. A before-image that is the last entry
- * for its row gets no item, since its after-image may come in the next export.
+ * Fills timeline->pairs for the entries from this position on. A before-image that is the last
+ * entry for its row gets no item, since its after-image may come in the next export.
  */
 extern void obs_pair_images(ObsTimeline *timeline, int64 from);
 

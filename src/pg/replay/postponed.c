@@ -2,16 +2,16 @@
  * postponed.c
  *		Postpones the foreign keys between a library's targets until all changes have been made.
  *
- * A journal has the rows that a cascade changed as entries of their own, before or after the parent's.
- * So no order of writes suits an immediate key, and a cascading one would change those rows twice.
- * Here each such key acts as if it were NO ACTION and deferred to the end of the call. It is still
- * checked, by core's own functions, for every row that core would have checked.
+ * A journal has the rows that a cascade changed as entries of their own, before or after the
+ *parent's. So no order of writes suits an immediate key, and a cascading one would change those
+ *rows twice. Here each such key acts as if it were NO ACTION and deferred to the end of the call.
+ *It is still checked, by core's own functions, for every row that core would have checked.
  *
- * Core enforces a key by AFTER triggers. It finds a trigger's function in a cache that belongs to the
- * executor state with which the statement's triggers are fired. We run each statement without firing
- * them, as core does for a cascade, and then fire them with a state of our own, whose cache has
- * note_event for those keys. Users' triggers and all other keys fire as usual. The catalog is not
- * touched, and no right is needed beyond those for the statement.
+ * Core enforces a key by AFTER triggers. It finds a trigger's function in a cache that belongs to
+ *the executor state with which the statement's triggers are fired. We run each statement without
+ *firing them, as core does for a cascade, and then fire them with a state of our own, whose cache
+ *has note_event for those keys. Users' triggers and all other keys fire as usual. The catalog is
+ *not touched, and no right is needed beyond those for the statement.
  */
 #include "postgres.h"
 
@@ -43,7 +43,8 @@ struct ObsPostponed
 	EState *state; /* NULL until it is needed */
 };
 
-/* A row that needs its parent; or, followed by its tuple, a parent's row that has gone or changed */
+/* A row that needs its parent; or, followed by its tuple, a parent's row that has gone or changed
+ */
 typedef struct Event
 {
 	ObsEntryId entry;
@@ -105,13 +106,13 @@ note_event(PG_FUNCTION_ARGS)
 	ObsPostponed *postponed = fcinfo->flinfo->fn_extra;
 	const TriggerData *data = (TriggerData *) fcinfo->context;
 	bool of_parent = RI_FKey_trigger_type(data->tg_trigger->tgfoid) == RI_TRIGGER_PK;
-	TupleTableSlot *row =
-		!of_parent && TRIGGER_FIRED_BY_UPDATE(data->tg_event) ? data->tg_newslot : data->tg_trigslot;
+	TupleTableSlot *row = !of_parent && TRIGGER_FIRED_BY_UPDATE(data->tg_event) ? data->tg_newslot
+																				: data->tg_trigslot;
 	MinimalTuple tuple = of_parent ? ExecCopySlotMinimalTuple(row) : NULL;
 	Event *event = obs_spool_add(postponed->events, sizeof(Event) + (tuple ? tuple->t_len : 0));
 
-	*event = (Event){*postponed->entry, RelationGetRelid(data->tg_relation), data->tg_trigger->tgoid,
-					 row->tts_tid};
+	*event = (Event){*postponed->entry, RelationGetRelid(data->tg_relation),
+					 data->tg_trigger->tgoid, row->tts_tid};
 	if (tuple)
 		memcpy(event + 1, tuple, tuple->t_len);
 	return PointerGetDatum(NULL);
@@ -167,7 +168,8 @@ obs_postponed_write(const ObsTarget *target, SPIPlanPtr plan, Datum *values, con
 	EState *state = is_nested ? create_state(postponed) : postponed->state;
 
 	AfterTriggerBeginQuery();
-	if (SPI_execute_snapshot(plan, values, nulls, InvalidSnapshot, InvalidSnapshot, false, false, 0) < 0)
+	if (SPI_execute_snapshot(plan, values, nulls, InvalidSnapshot, InvalidSnapshot, false, false,
+							 0) < 0)
 		elog(ERROR, "could not change the target");
 
 	uint64 rows = SPI_processed;

@@ -40,12 +40,13 @@ decode_change(void *argument)
 	const ObsChange *change = decoding->change;
 
 	if (change->stop != OBS_STOP_NONE)
-		obs_replay_stop(change->id, change->stop,
-						change->stop == OBS_STOP_NO_CYCLE_START
-							? psprintf("Its cycle starts at entry " UINT64_FORMAT ".", change->cycle)
-						: change->id->of_library
-							? psprintf("The journal table is \"%s\".", change->table->layout->name)
-							: NULL);
+		obs_replay_stop(
+			change->id, change->stop,
+			change->stop == OBS_STOP_NO_CYCLE_START
+				? psprintf("Its cycle starts at entry " UINT64_FORMAT ".", change->cycle)
+			: change->id->of_library
+				? psprintf("The journal table is \"%s\".", change->table->layout->name)
+				: NULL);
 
 	/* Rolled-back rows have entries that undo them, but a clear has none. */
 	if (change->action == OBS_ACTION_CLEAR_FILE && change->rolled_back)
@@ -117,8 +118,8 @@ give_group(List *targets, ObsTarget *target, int *next_group)
 }
 
 /*
- * Tables are written one after another, unless a trigger could look at the others. Then they are all
- * one group, and their changes come in the journal's order.
+ * Tables are written one after another, unless a trigger could look at the others. Then they are
+ * all one group, and their changes come in the journal's order.
  */
 static List *
 prepare_targets(const ObsTimeline *timeline)

@@ -9,8 +9,8 @@
 #include "pg/replay/timeline.h"
 
 /*
- * Sees each change first. It returns false to pass over it, or may raise an error of its own. Before
- * them all, once the export has been read, it is called with NULL.
+ * Sees each change first. It returns false to pass over it, or may raise an error of its own.
+ * Before them all, once the export has been read, it is called with NULL.
  */
 typedef bool (*ObsVetChange)(void *argument, const ObsChange *change);
 

@@ -40,13 +40,14 @@ obs_audited_table(ObsJournalTable *table)
 		}
 	foreach(cell, key)
 	{
-		ObsField *field = obs_is_rrn_key(layout, lfirst(cell)) ? NULL : obs_layout_find(layout, lfirst(cell));
+		ObsField *field =
+			obs_is_rrn_key(layout, lfirst(cell)) ? NULL : obs_layout_find(layout, lfirst(cell));
 
 		if (field)
 			obs_journal_table_need(table, field);
 		audited->key_fields = lappend(audited->key_fields, field);
-		TupleDescInitEntry(audited->key_row, (AttrNumber) (foreach_current_index(cell) + 1), lfirst(cell),
-						   field ? type_of(field) : INT8OID, -1, 0);
+		TupleDescInitEntry(audited->key_row, (AttrNumber) (foreach_current_index(cell) + 1),
+						   lfirst(cell), field ? type_of(field) : INT8OID, -1, 0);
 	}
 	BlessTupleDesc(audited->key_row);
 	return audited;
@@ -64,7 +65,8 @@ read_value(const ObsLayout *layout, const ObsRecord *record, const ObsField *fie
 		return (ObsReportedValue){false};
 	if (!obs_record_field(layout, record, field, &value, &isnull, &problem))
 		return (ObsReportedValue){true, NULL, obs_problem_text(layout, record, &problem)};
-	return (ObsReportedValue){true, isnull ? NULL : TextDatumGetCString(obs_cast_to_text(type_of(field), value))};
+	return (ObsReportedValue){
+		true, isnull ? NULL : TextDatumGetCString(obs_cast_to_text(type_of(field), value))};
 }
 
 /* NULL unless the images have the whole key. A bad field in it is null. */
@@ -93,8 +95,8 @@ read_key(const ObsAuditedTable *table, const ObsChange *change, const ObsRecord 
 	}
 	return table->key_fields == NIL
 			   ? NULL
-			   : DatumGetCString(
-					 DirectFunctionCall1(jsonb_out, obs_cast_row_to_jsonb(table->key_row, values, isnull)));
+			   : DatumGetCString(DirectFunctionCall1(
+					 jsonb_out, obs_cast_row_to_jsonb(table->key_row, values, isnull)));
 }
 
 static void
@@ -120,19 +122,22 @@ read_images(ObsReport *report, const ObsChange *change)
 		const ObsField *field = list_nth(table->fields, report->ncolumns);
 		ObsReportedColumn *column = &report->columns[report->ncolumns];
 
-		*column = (ObsReportedColumn){read_value(layout, images[0], field), read_value(layout, images[1], field)};
+		*column = (ObsReportedColumn){read_value(layout, images[0], field),
+									  read_value(layout, images[1], field)};
 		if (column->old.known && column->new.known)
 			column->differs = obs_images_differ(layout, field, images[0], images[1]);
-		else if (images[1] && !column->new.known && obs_images_hide_value(layout, field, images[0], images[1]))
-			*column = (ObsReportedColumn){column->old, {true, NULL, obs_stop_cause(OBS_STOP_NO_VALUE)}, true};
+		else if (images[1] && !column->new.known &&
+				 obs_images_hide_value(layout, field, images[0], images[1]))
+			*column = (ObsReportedColumn){
+				column->old, {true, NULL, obs_stop_cause(OBS_STOP_NO_VALUE)}, true};
 	}
 }
 
 ObsReport *
 obs_report_change(ObsAuditedTable *table, const ObsExport *export, const ObsChange *change)
 {
-	ObsReport *report =
-		palloc0(offsetof(ObsReport, columns) + list_length(table->fields) * sizeof(ObsReportedColumn));
+	ObsReport *report = palloc0(offsetof(ObsReport, columns) +
+								list_length(table->fields) * sizeof(ObsReportedColumn));
 
 	table->era += change->action == OBS_ACTION_STOP;
 	*report = (ObsReport){.table = table,
@@ -169,7 +174,9 @@ static const char **
 text_at(ObsReport *report, int n)
 {
 	if (n < OBS_HEADING_NAMES + 2)
-		return n < OBS_HEADING_NAMES ? &report->names[n] : n == OBS_HEADING_NAMES ? &report->key : &report->problem;
+		return n < OBS_HEADING_NAMES	? &report->names[n]
+			   : n == OBS_HEADING_NAMES ? &report->key
+										: &report->problem;
 	n -= OBS_HEADING_NAMES + 2;
 	if (n >= 4 * report->ncolumns)
 		return NULL;

@@ -114,7 +114,8 @@ write_run(ObsSorter *sorter)
 	{
 		const Entry *entry = entry_at(sorter, i);
 
-		memcpy(obs_spool_add(sorter->spool, entry->size), sorter->memory + entry->offset, entry->size);
+		memcpy(obs_spool_add(sorter->spool, entry->size), sorter->memory + entry->offset,
+			   entry->size);
 	}
 	end_run(sorter);
 	sorter->count = 0;

@@ -22,7 +22,8 @@
 	"valid_after to its time."
 #define SYNC_ACCEPT " If you know that the entry may be passed over, add its position to accept."
 #define SYNC_OUT_OF_STEP                                                                           \
-	"The target is not as the file was at this entry. Put the row right, or: " SYNC_SNAPSHOT SYNC_ACCEPT
+	"The target is not as the file was at this entry. Put the row right, or: " SYNC_SNAPSHOT       \
+		SYNC_ACCEPT
 #define SYNC_BY_RRN "give the target a column rrn, and set the journal table's key to 'rrn'."
 
 static const struct
@@ -91,17 +92,20 @@ static const struct
 	[OBS_STOP_CLEAR_ROLLED_BACK] = {"the file was emptied in a transaction that was rolled back",
 									"The rows came back with no entry for each. Only a replay with "
 									"committed_only => true can pass over such a transaction."},
-	[OBS_STOP_NO_TABLE] = {"the change is after valid_through, and no table takes it",
-						   "Drop that option, or declare a table whose valid_after is that time. If "
-						   "the file is no longer followed, or a later snapshot has the change, drop "
-						   "the table."},
-	[OBS_STOP_ACROSS_BOUND] = {"the transaction began before a table's valid_after or valid_through, "
-							   "and ended after it",
-							   SYNC_SNAPSHOT " If the target has just the changes up to that bound, "
-											 "add this position to accept."},
+	[OBS_STOP_NO_TABLE] =
+		{"the change is after valid_through, and no table takes it",
+		 "Drop that option, or declare a table whose valid_after is that time. If "
+		 "the file is no longer followed, or a later snapshot has the change, drop "
+		 "the table."},
+	[OBS_STOP_ACROSS_BOUND] =
+		{"the transaction began before a table's valid_after or valid_through, "
+		 "and ended after it",
+		 SYNC_SNAPSHOT " If the target has just the changes up to that bound, "
+					   "add this position to accept."},
 	[OBS_STOP_CLOCK_SET_BACK] = {"the clock was set back across a table's valid_after or "
 								 "valid_through",
-								 SYNC_SNAPSHOT " Choose a time that the clock has shown only once."},
+								 SYNC_SNAPSHOT
+								 " Choose a time that the clock has shown only once."},
 	[OBS_STOP_DOES_NOT_FIT] = {"a value does not fit the target", "Give the column a wider type."},
 	[OBS_STOP_ROW_EXISTS] = {"the row already exists in the target", OUT_OF_STEP},
 	[OBS_STOP_NO_ROW] = {"the row is not in the target", OUT_OF_STEP},
@@ -116,24 +120,28 @@ StaticAssertDecl(lengthof(stops) == OBS_STOP_COUNT, "every ObsStop needs its wor
 
 /* The hints for obs_journal_sync, which has other arguments. NULL where the usual one serves. */
 static const char *const sync_hints[OBS_STOP_COUNT] = {
-	[OBS_STOP_UNKNOWN_FILE_CHANGE] = "Character 109 of the entry's data tells them apart: export with "
-									 "an ENTDTALEN of at least 109. Or else: " SYNC_SNAPSHOT,
+	[OBS_STOP_UNKNOWN_FILE_CHANGE] =
+		"Character 109 of the entry's data tells them apart: export with "
+		"an ENTDTALEN of at least 109. Or else: " SYNC_SNAPSHOT,
 	[OBS_STOP_REORGANIZED] = "Give the journal table a key of fields. Or else: " SYNC_SNAPSHOT,
 	[OBS_STOP_REPLACED] = SYNC_SNAPSHOT SYNC_ACCEPT,
 	[OBS_STOP_DELETED] = SYNC_SNAPSHOT SYNC_ACCEPT,
 	[OBS_STOP_MEMBER_IN_DOUBT] = SYNC_SNAPSHOT SYNC_ACCEPT,
-	[OBS_STOP_RENAMED] = "Later entries bear another name, so change the table's options. " SYNC_SNAPSHOT,
+	[OBS_STOP_RENAMED] =
+		"Later entries bear another name, so change the table's options. " SYNC_SNAPSHOT,
 	[OBS_STOP_JOURNALING_ENDED] = "Start journaling again. " SYNC_SNAPSHOT SYNC_ACCEPT,
 	[OBS_STOP_UNKNOWN_TYPE] = SYNC_SNAPSHOT SYNC_ACCEPT,
 	[OBS_STOP_IGNORED] = SYNC_SNAPSHOT SYNC_ACCEPT,
-	[OBS_STOP_NO_CYCLE_START] = "Add an export from the start of its cycle, with the entries of code "
-								"C. If it changed none of these files, add its position to accept.",
+	[OBS_STOP_NO_CYCLE_START] =
+		"Add an export from the start of its cycle, with the entries of code "
+		"C. If it changed none of these files, add its position to accept.",
 	[OBS_STOP_NO_COMMITS] = "Export with JRNCDE(*ALL).",
 	[OBS_STOP_NO_BEFORE_IMAGE] = "Journal the file with IMAGES(*BOTH), or " SYNC_BY_RRN,
 	[OBS_STOP_NO_KEY] = "Choose another key, or " SYNC_BY_RRN,
 	[OBS_STOP_NO_VALUE] = "Journal with MINENTDTA(*NONE). " SYNC_SNAPSHOT,
-	[OBS_STOP_CLEAR_IN_DOUBT] = "If the clear lasted, add its position to accept. If it was undone, "
-								"add \"skip:\" and its position. If you cannot tell: " SYNC_SNAPSHOT,
+	[OBS_STOP_CLEAR_IN_DOUBT] =
+		"If the clear lasted, add its position to accept. If it was undone, "
+		"add \"skip:\" and its position. If you cannot tell: " SYNC_SNAPSHOT,
 	[OBS_STOP_ROW_EXISTS] = SYNC_OUT_OF_STEP,
 	[OBS_STOP_NO_ROW] = SYNC_OUT_OF_STEP,
 	[OBS_STOP_SEVERAL_ROWS] = "Choose a key that is unique, or " SYNC_BY_RRN,

@@ -75,7 +75,8 @@ add_landmark(Sync *sync, uint64 sequence, Timestamp time)
 static void
 read_position(Sync *sync, ObsJournalTable *table)
 {
-	if (obs_sql("SELECT last_position, restart_sequence, to_char(restart_at, 'YYYY-MM-DD HH24:MI:SS.US'),"
+	if (obs_sql("SELECT last_position, restart_sequence, to_char(restart_at, 'YYYY-MM-DD "
+				"HH24:MI:SS.US'),"
 				" object_named FROM %s WHERE table_name = %s",
 				sync->positions, obs_sql_literal(table->layout->name)) == 0 ||
 		obs_sql_text(0, 0) == NULL)
@@ -90,7 +91,8 @@ read_position(Sync *sync, ObsJournalTable *table)
 	table->position = position;
 	add_landmark(sync, position->sequence, time);
 	add_landmark(sync, obs_sql_text(0, 1) ? strtoull(obs_sql_text(0, 1), NULL, 10) : OBS_NO_NUMBER,
-				 obs_sql_text(0, 2) ? obs_parse_span_time("restart_at", obs_sql_text(0, 2)) : DT_NOBEGIN);
+				 obs_sql_text(0, 2) ? obs_parse_span_time("restart_at", obs_sql_text(0, 2))
+									: DT_NOBEGIN);
 }
 
 /* The lock makes a second call wait, and then see the positions that the first has left. */
@@ -103,10 +105,11 @@ read_positions(Sync *sync, Oid schema)
 	sync->positions = quote_qualified_identifier(get_namespace_name(schema), "obs_positions");
 	sync->was_named = palloc0(list_length(sync->timeline.tables) * sizeof(bool));
 	if (!OidIsValid(get_relname_relid("obs_positions", schema)))
-		obs_sql("CREATE TABLE %s (table_name text PRIMARY KEY, last_position text,"
-				" restart_sequence numeric, restart_at timestamp, object_named boolean);"
-				"COMMENT ON TABLE %s IS 'How far obs_journal_sync has got with each journal table.'",
-				sync->positions, sync->positions);
+		obs_sql(
+			"CREATE TABLE %s (table_name text PRIMARY KEY, last_position text,"
+			" restart_sequence numeric, restart_at timestamp, object_named boolean);"
+			"COMMENT ON TABLE %s IS 'How far obs_journal_sync has got with each journal table.'",
+			sync->positions, sync->positions);
 	foreach(cell, sync->timeline.tables)
 		read_position(sync, lfirst(cell));
 }
@@ -142,9 +145,12 @@ check_first_entry(const ObsTimeline *timeline)
 		if (table->position == NULL && table->layout->options.valid_after &&
 			begins > table->layout->valid_after)
 			obs_replay_refuse(
-				first, psprintf("the first export begins after the valid_after of \"%s\"", table->layout->name),
+				first,
+				psprintf("the first export begins after the valid_after of \"%s\"",
+						 table->layout->name),
 				psprintf("Changes between %s and %s may be missing.",
-						 obs_span_time_text(table->layout->valid_after), obs_span_time_text(begins)),
+						 obs_span_time_text(table->layout->valid_after),
+						 obs_span_time_text(begins)),
 				"Add an export that begins no later than valid_after, and reaches this entry.");
 	}
 }
@@ -177,20 +183,23 @@ give_notices(const Sync *sync)
 	{
 		const ObsJournalTable *table = lfirst(cell);
 
-		if (table->names.has_match || sync->was_named[table->index] || timeline->window.first.ordinal == 0)
+		if (table->names.has_match || sync->was_named[table->index] ||
+			timeline->window.first.ordinal == 0)
 			continue;
 
 		const char *nearest = obs_router_nearest(timeline->router, table);
 
-		ereport(NOTICE,
-				errmsg("the journal has never named the object %s of table \"%s\"",
-					   table->layout->options.object, table->layout->name),
-				nearest ? errdetail("The nearest name in it is %s.", nearest) : 0,
-				errhint("Check the options object, library and member. If one was wrong, correct it, "
-						"and delete the table's row of obs_positions."));
+		ereport(
+			NOTICE,
+			errmsg("the journal has never named the object %s of table \"%s\"",
+				   table->layout->options.object, table->layout->name),
+			nearest ? errdetail("The nearest name in it is %s.", nearest) : 0,
+			errhint("Check the options object, library and member. If one was wrong, correct it, "
+					"and delete the table's row of obs_positions."));
 	}
 	if (timeline->held > 0)
-		ereport(NOTICE, errmsg("changes held back until they take effect: " INT64_FORMAT, timeline->held));
+		ereport(NOTICE,
+				errmsg("changes held back until they take effect: " INT64_FORMAT, timeline->held));
 }
 
 /* A table whose position lies past "until" keeps it. */
@@ -204,14 +213,17 @@ write_position(const Sync *sync, const ObsJournalTable *table)
 
 	if (timeline->window.last.ordinal == 0 || timeline->window.last.ordinal < table->position_at)
 		return;
-	obs_sql("INSERT INTO %s (table_name, last_position, restart_sequence, restart_at, object_named)"
-			" VALUES (%s, %s, " UINT64_FORMAT ", %s, %s) ON CONFLICT (table_name) DO UPDATE"
-			" SET (last_position, restart_sequence, restart_at, object_named) = (excluded.last_position,"
-			" excluded.restart_sequence, excluded.restart_at, excluded.object_named)",
-			sync->positions, obs_sql_literal(table->layout->name),
-			obs_sql_literal(obs_position_format(&timeline->window.last.position, true)),
-			restart->position.sequence,
-			obs_sql_literal(TIMESTAMP_IS_NOBEGIN(restart_at) ? NULL : obs_span_time_text(restart_at)), named);
+	obs_sql(
+		"INSERT INTO %s (table_name, last_position, restart_sequence, restart_at, object_named)"
+		" VALUES (%s, %s, " UINT64_FORMAT ", %s, %s) ON CONFLICT (table_name) DO UPDATE"
+		" SET (last_position, restart_sequence, restart_at, object_named) = "
+		"(excluded.last_position,"
+		" excluded.restart_sequence, excluded.restart_at, excluded.object_named)",
+		sync->positions, obs_sql_literal(table->layout->name),
+		obs_sql_literal(obs_position_format(&timeline->window.last.position, true)),
+		restart->position.sequence,
+		obs_sql_literal(TIMESTAMP_IS_NOBEGIN(restart_at) ? NULL : obs_span_time_text(restart_at)),
+		named);
 }
 
 static void
@@ -222,9 +234,10 @@ put_result(ReturnSetInfo *result, const Sync *sync, const ObsJournalTable *table
 					   Int64GetDatum(counts->updated), Int64GetDatum(counts->deleted)};
 	bool isnull[7] = {[4] = true, true, true};
 
-	if (obs_sql("SELECT last_position::text, restart_sequence::numeric, restart_at::timestamp FROM %s"
-				" WHERE table_name = %s",
-				sync->positions, obs_sql_literal(table->layout->name)) > 0)
+	if (obs_sql(
+			"SELECT last_position::text, restart_sequence::numeric, restart_at::timestamp FROM %s"
+			" WHERE table_name = %s",
+			sync->positions, obs_sql_literal(table->layout->name)) > 0)
 		heap_deform_tuple(SPI_tuptable->vals[0], SPI_tuptable->tupdesc, values + 4, isnull + 4);
 	tuplestore_putvalues(result->setResult, result->setDesc, values, isnull);
 	SPI_freetuptable(SPI_tuptable);
@@ -246,7 +259,8 @@ obs_journal_sync(PG_FUNCTION_ARGS)
 	timeline->accepted = PG_ARGISNULL(3) ? NIL : parse_accept(PG_GETARG_DATUM(3));
 	obs_require_schema(PG_GETARG_OID(1));
 	obs_library_open(timeline, PG_GETARG_OID(0));
-	obs_journal_table_require_nulls(linitial(timeline->tables), !PG_ARGISNULL(5) && PG_GETARG_BOOL(5));
+	obs_journal_table_require_nulls(linitial(timeline->tables),
+									!PG_ARGISNULL(5) && PG_GETARG_BOOL(5));
 
 	SPI_connect();
 	read_positions(&sync, PG_GETARG_OID(1));

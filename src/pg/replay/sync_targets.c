@@ -38,8 +38,10 @@ append_column(StringInfo sql, const ObsLayout *layout, const ObsField *field)
 	int32 typmod;
 	Oid collation;
 
-	get_atttypetypmodcoll(layout->relid, (AttrNumber) (field->column + 1), &type, &typmod, &collation);
-	appendStringInfo(sql, "%s %s", quote_identifier(field->name), format_type_with_typemod(type, typmod));
+	get_atttypetypmodcoll(layout->relid, (AttrNumber) (field->column + 1), &type, &typmod,
+						  &collation);
+	appendStringInfo(sql, "%s %s", quote_identifier(field->name),
+					 format_type_with_typemod(type, typmod));
 	if (collation != get_typcollation(type))
 		appendStringInfo(sql, " COLLATE %s", generate_collation_name(collation));
 	appendStringInfoString(sql, ", ");
@@ -62,11 +64,12 @@ create_target(const ObsLayout *layout, Oid schema)
 			(has_name(key, field->name) && !obs_is_rrn_key(layout, field->name)))
 			append_column(&columns, layout, field);
 	obs_sql("CREATE TABLE %s (%sPRIMARY KEY (%s))",
-			quote_qualified_identifier(get_namespace_name(schema), target_name(layout)), columns.data,
-			obs_sql_names(key));
+			quote_qualified_identifier(get_namespace_name(schema), target_name(layout)),
+			columns.data, obs_sql_names(key));
 }
 
-/* What the IBM i gave the rows for a column that it added is not known, so the first layout serves. */
+/* What the IBM i gave the rows for a column that it added is not known, so the first layout serves.
+ */
 static const ObsLayout *
 earliest_layout(List *tables, const ObsLayout *layout)
 {
@@ -93,7 +96,8 @@ are_told_apart(const ObsTarget *a, const ObsTarget *b)
 		int index = obs_target_find(b, column->name);
 		const ObsTargetColumn *other = index >= 0 ? &b->columns[index] : NULL;
 
-		if (column->member_part == OBS_MEMBER_NONE || !other || other->member_part != column->member_part)
+		if (column->member_part == OBS_MEMBER_NONE || !other ||
+			other->member_part != column->member_part)
 			continue;
 		if (column->member_part == OBS_MEMBER_CONSTANT)
 		{
@@ -143,11 +147,12 @@ check_sharing(const ObsTarget *a, const ObsTarget *b)
 	}
 	if (have_one_key(a, b) && (take_turns || are_told_apart(a, b)))
 		return;
-	ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-			errmsg("journal tables \"%s\" and \"%s\" have one target, but %s", a->journal->name,
-				   b->journal->name,
-				   have_one_key(a, b) ? "its key does not tell their rows apart" : "different keys"),
-			errhint("Give both the same key, with jombr, jolib or a constant column in it."));
+	ereport(
+		ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+		errmsg("journal tables \"%s\" and \"%s\" have one target, but %s", a->journal->name,
+			   b->journal->name,
+			   have_one_key(a, b) ? "its key does not tell their rows apart" : "different keys"),
+		errhint("Give both the same key, with jombr, jolib or a constant column in it."));
 }
 
 List *
@@ -161,7 +166,8 @@ obs_open_library_targets(List *tables, Oid schema, bool create_missing)
 		ObsJournalTable *table = lfirst(cell);
 		const char *name = target_name(table->layout);
 
-		if (create_missing && !OidIsValid(get_relname_relid(name, schema)) && table->position == NULL)
+		if (create_missing && !OidIsValid(get_relname_relid(name, schema)) &&
+			table->position == NULL)
 		{
 			create_target(earliest_layout(tables, table->layout), schema);
 			created = lappend_oid(created, get_relname_relid(name, schema));
@@ -170,11 +176,12 @@ obs_open_library_targets(List *tables, Oid schema, bool create_missing)
 			ereport(ERROR, errcode(ERRCODE_UNDEFINED_TABLE),
 					errmsg("schema \"%s\" has no table \"%s\", the target of journal table \"%s\"",
 						   get_namespace_name(schema), name, table->layout->name),
-					errhint("%s", table->position
-									  ? "It has a position, so its earlier changes would be missing. Put "
-										"the table back, or delete its row of obs_positions."
-									  : "Load its snapshot, or pass create_missing => true if the "
-										"journal has all its rows."));
+					errhint("%s",
+							table->position
+								? "It has a position, so its earlier changes would be missing. Put "
+								  "the table back, or delete its row of obs_positions."
+								: "Load its snapshot, or pass create_missing => true if the "
+								  "journal has all its rows."));
 		table->target = obs_target_open_for_library(get_relname_relid(name, schema), table->layout);
 		for (int i = 0; i < table->index; i++)
 			check_sharing(((ObsJournalTable *) list_nth(tables, i))->target, table->target);

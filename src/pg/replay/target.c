@@ -63,7 +63,8 @@ add_column(ObsTarget *target, Form_pg_attribute attribute)
 	column->attnum = attribute->attnum;
 	column->typid = attribute->atttypid;
 	column->collation = attribute->attcollation;
-	column->type = lookup_type_cache(column->typid, TYPECACHE_EQ_OPR_FINFO | TYPECACHE_LT_OPR | TYPECACHE_HASH_EXTENDED_PROC_FINFO);
+	column->type = lookup_type_cache(column->typid, TYPECACHE_EQ_OPR_FINFO | TYPECACHE_LT_OPR |
+														TYPECACHE_HASH_EXTENDED_PROC_FINFO);
 	column->seldom_set = attribute->attidentity == ATTRIBUTE_IDENTITY_ALWAYS;
 	return column;
 }
@@ -297,7 +298,8 @@ require_some_key(Oid relid, List *key, const char *hint)
 {
 	if (key == NIL)
 		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-				errmsg("target \"%s\" has no primary key", get_rel_name(relid)), errhint("%s", hint));
+				errmsg("target \"%s\" has no primary key", get_rel_name(relid)),
+				errhint("%s", hint));
 }
 
 static ObsTarget *
@@ -359,7 +361,8 @@ obs_journal_key_names(const ObsLayout *journal)
 		const ObsField *field = obs_layout_find_named(journal, item);
 
 		if (field == NULL ? pg_strcasecmp(item->text, "rrn") != 0 : field->column < 0)
-			obs_layout_refuse(journal, psprintf("Its key names \"%s\", which is no column.", item->text),
+			obs_layout_refuse(journal,
+							  psprintf("Its key names \"%s\", which is no column.", item->text),
 							  "Set the option key again.");
 		names = lappend(names, pstrdup(field ? field->name : "rrn"));
 	}
@@ -392,7 +395,8 @@ obs_target_open_for_library(Oid relid, const ObsLayout *journal)
 			!target->columns[index].in_key)
 			add_key(target, lfirst(cell));
 	}
-	for (ObsTargetColumn *column = target->columns; column < target->columns + target->ncolumns; column++)
+	for (ObsTargetColumn *column = target->columns; column < target->columns + target->ncolumns;
+		 column++)
 	{
 		column->is_label = false;
 		column->seldom_set |= column->in_key;

@@ -69,7 +69,7 @@ typedef struct ObsTarget
 	/* The state of the replay */
 	ObsRowCounts counts;
 	bool is_shared; /* another ObsTarget has the same table */
-	int group; /* all the edits of one group are made before those of the next */
+	int group;		/* all the edits of one group are made before those of the next */
 	struct ObsMembers *members;
 	struct ObsTies *ties;
 	struct ObsWriter *writer;

@@ -3,9 +3,9 @@
  *		An export's entries as the changes that take effect within a window, in the journal's order.
  *
  * Any number of updates and transactions can be unfinished at once, so none is held in memory.
- * intake.c reads the export once, and keeps the entries that matter in a spool. cycles.c and pairs.c
- * work out what later entries mean for earlier ones, and sort those findings into the spool's order.
- * Here the three are read side by side.
+ * intake.c reads the export once, and keeps the entries that matter in a spool. cycles.c and
+ *pairs.c work out what later entries mean for earlier ones, and sort those findings into the
+ *spool's order. Here the three are read side by side.
  */
 #include "postgres.h"
 
@@ -76,7 +76,8 @@ pair_up(ObsTimeline *timeline, const ObsKeptEntry *entry, int64 at, ObsChange *c
 	cursor->has_before = false;
 	if (pairing == NULL || obs_sorter_key(pairing).major != (uint64) at)
 	{
-		cursor->has_before = obs_action_is_before(change->action) && at < timeline->first_unpaired &&
+		cursor->has_before = obs_action_is_before(change->action) &&
+							 at < timeline->first_unpaired &&
 							 cursor->entries.position < cursor->entries.end;
 		if (cursor->has_before)
 			take_before(cursor, entry, change);
@@ -159,7 +160,8 @@ heed_accept(const ObsTimeline *timeline, ObsChange *change)
 		const ObsAcceptance *acceptance = lfirst(cell);
 
 		if (!obs_position_equal(&acceptance->position, &change->id->position) &&
-			!(change->before && obs_position_equal(&acceptance->position, &change->before_id.position)))
+			!(change->before &&
+			  obs_position_equal(&acceptance->position, &change->before_id.position)))
 			continue;
 		if (change->stop == OBS_STOP_CLEAR_IN_DOUBT && !acceptance->skips_clear)
 		{
@@ -174,8 +176,8 @@ heed_accept(const ObsTimeline *timeline, ObsChange *change)
 
 /*
  * The job that has cleared a file can write to it outside the transaction before it commits. An
- * earlier replay may have applied such a change while the clear was held back, and the clear has now
- * wiped it out. So it is given again.
+ * earlier replay may have applied such a change while the clear was held back, and the clear has
+ * now wiped it out. So it is given again.
  */
 static bool
 is_to_be_given(const ObsTimeline *timeline, const ObsChange *change)
@@ -214,8 +216,8 @@ obs_timeline_next(ObsTimeline *timeline, ObsChange *change)
 	Cursor *cursor = timeline->cursor;
 	const ObsKeptEntry *entry;
 
-	for (int64 at = cursor->entries.position; (entry = obs_spool_read(&cursor->entries, NULL)) != NULL;
-		 at = cursor->entries.position)
+	for (int64 at = cursor->entries.position;
+		 (entry = obs_spool_read(&cursor->entries, NULL)) != NULL; at = cursor->entries.position)
 	{
 		const ObsFate *fate = entry->cycle != 0 ? find_fate(timeline, entry, at) : NULL;
 

@@ -11,8 +11,8 @@
 extern void obs_timeline_build(ObsTimeline *timeline);
 
 /*
- * Gives the next change, and may leave garbage in the current memory context. False at the end, when
- * the timeline's files are released.
+ * Gives the next change, and may leave garbage in the current memory context. False at the end,
+ * when the timeline's files are released.
  */
 extern bool obs_timeline_next(ObsTimeline *timeline, ObsChange *change);
 

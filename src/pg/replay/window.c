@@ -41,12 +41,13 @@ reach_position(ObsWindow *window, const ObsJournalTable *found, const ObsEntryId
 	ListCell *cell;
 
 	if (found->position_at != 0)
-		ereport(ERROR, errcode(ERRCODE_DATA_EXCEPTION),
-				errmsg("the position names two entries of file \"%s\"", obs_file_label(id->file_name)),
-				errdetail("Records " INT64_FORMAT " and " INT64_FORMAT
-						  " have the same sequence number and time.",
-						  id->number - (id->ordinal - found->position_at), id->number),
-				errhint("Export again, into an empty member: MBROPT(*REPLACE)."));
+		ereport(
+			ERROR, errcode(ERRCODE_DATA_EXCEPTION),
+			errmsg("the position names two entries of file \"%s\"", obs_file_label(id->file_name)),
+			errdetail("Records " INT64_FORMAT " and " INT64_FORMAT
+					  " have the same sequence number and time.",
+					  id->number - (id->ordinal - found->position_at), id->number),
+			errhint("Export again, into an empty member: MBROPT(*REPLACE)."));
 	foreach(cell, window->tables)
 	{
 		ObsJournalTable *table = lfirst(cell);
@@ -110,18 +111,19 @@ obs_window_finish(const ObsWindow *window, const ObsExport *export)
 
 		if (table->position_at != 0)
 			continue;
-		ereport(ERROR, errcode(ERRCODE_DATA_EXCEPTION),
-				errmsg("the export does not hold entry " UINT64_FORMAT ", which %s names",
-					   table->position->sequence,
-					   table->target && export->of_library
-						   ? psprintf("the position of \"%s\"", table->layout->name)
-					   : window->backward ? "through_position"
-										  : "after_position"),
-				window->first.ordinal == 0
-					? errdetail("File \"%s\" is empty.", file)
-					: errdetail("File \"%s\" begins at %s, and has no entry of that number and time.",
-								file, obs_entry_name(&window->first)),
-				errhint("An export may have been missed. Export from the restart_sequence that came "
-						"with the position, with the same selection as before."));
+		ereport(
+			ERROR, errcode(ERRCODE_DATA_EXCEPTION),
+			errmsg("the export does not hold entry " UINT64_FORMAT ", which %s names",
+				   table->position->sequence,
+				   table->target && export->of_library
+					   ? psprintf("the position of \"%s\"", table->layout->name)
+				   : window->backward ? "through_position"
+									  : "after_position"),
+			window->first.ordinal == 0
+				? errdetail("File \"%s\" is empty.", file)
+				: errdetail("File \"%s\" begins at %s, and has no entry of that number and time.",
+							file, obs_entry_name(&window->first)),
+			errhint("An export may have been missed. Export from the restart_sequence that came "
+					"with the position, with the same selection as before."));
 	}
 }

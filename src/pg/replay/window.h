@@ -11,15 +11,16 @@ typedef struct ObsWindow
 {
 	/*
 	 * Set by the caller. Going forward, a table's window is from after its position to before the
-	 * time; going backward, from the time to the position. An end that is not given is the export's.
+	 * time; going backward, from the time to the position. An end that is not given is the
+	 * export's.
 	 */
 	bool backward;
 	bool has_time;
 	Timestamp time;
 
 	List *tables;
-	List *positioned;	/* a table for each different position */
-	bool has_open_end;	/* some table has no position */
+	List *positioned;				 /* a table for each different position */
+	bool has_open_end;				 /* some table has no position */
 	const ObsJournalTable *earliest; /* whose position was met first, or NULL */
 	int64 time_at;					 /* an ordinal, or 0 until it is found */
 

@@ -43,15 +43,17 @@ add_condition(ObsEarlyFilter *filter, Expr *expr, bool only_screens, List **sift
 	ObsClause *clause = obs_clause_recognize(filter->layout, relid, expr);
 
 	/* A screen looks only at the start of a pattern. */
-	bool is_sifted = !only_screens && obs_enable_early_filter && (!clause || clause->kind == OBS_CLAUSE_LIKE) &&
+	bool is_sifted = !only_screens && obs_enable_early_filter &&
+					 (!clause || clause->kind == OBS_CLAUSE_LIKE) &&
 					 obs_predicate_recognize(filter->layout, relid, expr);
 
 	if (clause)
 	{
 		filter->clauses = lappend(filter->clauses, clause);
-		filter->states = lappend(filter->states,
-								 clause->kind == OBS_CLAUSE_FILE_NAME ? ExecInitExpr(expr, NULL)
-								 : ExecInitExpr(clause->operand, &filter->node->ss.ps));
+		filter->states =
+			lappend(filter->states, clause->kind == OBS_CLAUSE_FILE_NAME
+										? ExecInitExpr(expr, NULL)
+										: ExecInitExpr(clause->operand, &filter->node->ss.ps));
 	}
 	if (is_sifted)
 		*sifted = lappend(*sifted, expr);
@@ -68,14 +70,15 @@ obs_early_create(ForeignScanState *node, const ObsLayout *layout, List *conditio
 	ListCell *cell;
 
 	*filter = (ObsEarlyFilter){
-		node, layout, AllocSetContextCreate(CurrentMemoryContext, "obs_fdw early filter", ALLOCSET_SMALL_SIZES),
+		node, layout,
+		AllocSetContextCreate(CurrentMemoryContext, "obs_fdw early filter", ALLOCSET_SMALL_SIZES),
 		.needed = needed};
 	foreach(cell, conditions)
 		add_condition(filter, lfirst(cell), only_screens, &sifted);
 	if (sifted == NIL)
 		return filter;
-	filter->predicate =
-		obs_predicate_recognize(layout, ((Scan *) node->ss.ps.plan)->scanrelid, make_ands_explicit(sifted));
+	filter->predicate = obs_predicate_recognize(layout, ((Scan *) node->ss.ps.plan)->scanrelid,
+												make_ands_explicit(sifted));
 	obs_predicate_parts(filter->predicate, layout, &filter->tested, NULL);
 	return filter;
 }
@@ -93,8 +96,8 @@ skip_files(ObsEarlyFilter *filter, const ObsClause *clause, ExprState *state, Li
 		   bool *skipped)
 {
 	ExprContext *context = filter->node->ss.ps.ps_ExprContext;
-	TupleTableSlot *slot = context->ecxt_scantuple =
-		MakeSingleTupleTableSlot(RelationGetDescr(filter->node->ss.ss_currentRelation), &TTSOpsVirtual);
+	TupleTableSlot *slot = context->ecxt_scantuple = MakeSingleTupleTableSlot(
+		RelationGetDescr(filter->node->ss.ss_currentRelation), &TTSOpsVirtual);
 	int column = clause->field->column;
 
 	ExecStoreAllNullTuple(slot);
@@ -151,8 +154,8 @@ begin_sifting(ObsEarlyFilter *filter)
 	foreach(cell, filter->joins)
 		obs_join_keys_begin_pass(lfirst(cell));
 	if (filter->decider || filter->joins != NIL)
-		filter->sieve =
-			obs_sieve_create(filter->layout, filter->needed, filter->tested, filter->decider, filter->joins);
+		filter->sieve = obs_sieve_create(filter->layout, filter->needed, filter->tested,
+										 filter->decider, filter->joins);
 }
 
 void
@@ -162,7 +165,8 @@ obs_early_begin_pass(ObsEarlyFilter *filter, ObsBatchReader *reader, ObsScanner 
 	if (filter->conditions == NIL && filter->joins == NIL)
 		return;
 	if (filter->predicate && filter->decider == NULL)
-		filter->decider = obs_decider_create(filter->predicate, filter->layout, filter->tested, &filter->node->ss.ps);
+		filter->decider = obs_decider_create(filter->predicate, filter->layout, filter->tested,
+											 &filter->node->ss.ps);
 	MemoryContextReset(filter->pass_context);
 
 	MemoryContext caller = MemoryContextSwitchTo(filter->pass_context);

@@ -30,7 +30,8 @@ expression_text(ForeignScanState *node, Expr *expr, ExplainState *explain)
 {
 	List *names = set_deparse_context_plan(explain->deparse_cxt, node->ss.ps.plan, NIL);
 
-	return deparse_expression(number_parameters((Node *) expr, NULL), names, explain->verbose, false);
+	return deparse_expression(number_parameters((Node *) expr, NULL), names, explain->verbose,
+							  false);
 }
 
 static void
@@ -80,7 +81,9 @@ obsExplainForeignScan(ForeignScanState *node, ExplainState *explain)
 	if (scan->layout->options.program)
 		ExplainPropertyText("Program", scan->layout->options.program, explain);
 	if (conditions != NIL)
-		ExplainPropertyText("Early Filter", expression_text(node, make_ands_explicit(conditions), explain), explain);
+		ExplainPropertyText("Early Filter",
+							expression_text(node, make_ands_explicit(conditions), explain),
+							explain);
 	explain_list("Join Keys in Scan", obs_early_join_columns(scan->filter), explain);
 	explain_aggregation(node, explain);
 	if (explain->analyze && scan->reader)

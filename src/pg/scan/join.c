@@ -2,9 +2,9 @@
  * join.c
  *		Tells scans of the hash joins above them.
  *
- * A wrapper is not told of the nodes above it, so a hook looks at the plan once it has been initialized.
- * From each hash join that drops outer rows with no match, it follows the join's key down the outer side,
- * through nodes that only pass it on.
+ * A wrapper is not told of the nodes above it, so a hook looks at the plan once it has been
+ *initialized. From each hash join that drops outer rows with no match, it follows the join's key
+ *down the outer side, through nodes that only pass it on.
  */
 #include "postgres.h"
 
@@ -26,7 +26,8 @@ keeps_unmatched_outer(JoinType type)
 	return type == JOIN_LEFT || type == JOIN_FULL || type == JOIN_ANTI;
 }
 
-/* These neither make up rows for an inner row with no match, nor depend on which outer row matches. */
+/* These neither make up rows for an inner row with no match, nor depend on which outer row matches.
+ */
 static bool
 passes_outer_rows(JoinType type)
 {
@@ -45,18 +46,20 @@ outer_column(Expr *expr)
 static void
 follow_key(HashJoinState *join, const OpExpr *condition, PlanState *node, AttrNumber column)
 {
-	const TargetEntry *output = column > 0 ? get_tle_by_resno(node->plan->targetlist, column) : NULL;
+	const TargetEntry *output =
+		column > 0 ? get_tle_by_resno(node->plan->targetlist, column) : NULL;
 	ObsScan *scan = output ? obs_scan_of_node(node) : NULL;
 
 	if (output && IsA(node, AppendState))
 		for (int i = 0; i < ((AppendState *) node)->as_nplans; i++)
 			follow_key(join, condition, ((AppendState *) node)->appendplans[i], column);
-	else if (output && IsA(node, HashJoinState) && passes_outer_rows(((JoinState *) node)->jointype) &&
-			 !node->plan->parallel_aware)
+	else if (output && IsA(node, HashJoinState) &&
+			 passes_outer_rows(((JoinState *) node)->jointype) && !node->plan->parallel_aware)
 		follow_key(join, condition, outerPlanState(node), outer_column(output->expr));
 	else if (scan && scan->takes_joins)
 	{
-		const ObsField *field = obs_expression_field(scan->layout, ((Scan *) node->plan)->scanrelid, output->expr);
+		const ObsField *field =
+			obs_expression_field(scan->layout, ((Scan *) node->plan)->scanrelid, output->expr);
 		ObsJoinKeys *keys = field ? obs_join_keys_create(join, condition, field) : NULL;
 
 		if (keys)

@@ -198,7 +198,8 @@ needed_attributes(RelOptInfo *rel, List *exprs, List *conditions)
 const ObsLayout *
 obs_plan_layout(const RelOptInfo *rel)
 {
-	return rel->fdwroutine && rel->fdwroutine->GetForeignRelSize == obsGetForeignRelSize && rel->fdw_private
+	return rel->fdwroutine && rel->fdwroutine->GetForeignRelSize == obsGetForeignRelSize &&
+				   rel->fdw_private
 			   ? ((Estimate *) rel->fdw_private)->layout
 			   : NULL;
 }
@@ -211,7 +212,8 @@ obs_plan_batch_cost(const RelOptInfo *rel, int columns)
 	if (estimate->layout->options.on_error != OBS_ON_ERROR_STOP)
 		columns = estimate->layout->nfields;
 	return estimate->pages * seq_page_cost +
-		   estimate->records * BATCH_SHARE * ((1 + columns) * cpu_operator_cost + rel->baserestrictcost.per_tuple);
+		   estimate->records * BATCH_SHARE *
+			   ((1 + columns) * cpu_operator_cost + rel->baserestrictcost.per_tuple);
 }
 
 /* The share of the records that the early filter lets become rows. */
@@ -238,11 +240,15 @@ static Path *
 make_path(PlannerInfo *root, RelOptInfo *rel, double processes)
 {
 	const Estimate *estimate = rel->fdw_private;
-	int columns = bms_num_members(needed_attributes(rel, rel->reltarget->exprs, rel->baserestrictinfo));
-	double built = Min(Max(estimate->records * early_selectivity(root, rel), rel->rows), estimate->records);
-	Cost per_row = cpu_tuple_cost + (1 - BATCH_SHARE) * (columns * cpu_operator_cost + rel->baserestrictcost.per_tuple);
+	int columns =
+		bms_num_members(needed_attributes(rel, rel->reltarget->exprs, rel->baserestrictinfo));
+	double built =
+		Min(Max(estimate->records * early_selectivity(root, rel), rel->rows), estimate->records);
+	Cost per_row = cpu_tuple_cost + (1 - BATCH_SHARE) * (columns * cpu_operator_cost +
+														 rel->baserestrictcost.per_tuple);
 	Cost startup = rel->baserestrictcost.startup + rel->reltarget->cost.startup;
-	Cost run = obs_plan_batch_cost(rel, columns) + built * per_row + rel->rows * rel->reltarget->cost.per_tuple;
+	Cost run = obs_plan_batch_cost(rel, columns) + built * per_row +
+			   rel->rows * rel->reltarget->cost.per_tuple;
 
 	return obs_create_scan_path(root, rel, clamp_row_est(rel->rows / processes), startup,
 								startup + run / processes);
@@ -366,7 +372,8 @@ obs_plan_private(PlannerInfo *root, RelOptInfo *rel, List *exprs, List *infos, L
 			candidates = lappend_int(candidates, list_length(*conditions));
 		*conditions = lappend(*conditions, info->clause);
 	}
-	return list_make4(attributes, candidates, list_make1_int(hides_rows(root)), list_make1_int((int) rel->relid));
+	return list_make4(attributes, candidates, list_make1_int(hides_rows(root)),
+					  list_make1_int((int) rel->relid));
 }
 
 /* Every condition stays with the executor, for the rows that the early filter cannot decide. */

@@ -22,14 +22,16 @@ enum
 /* NULL unless the relation is one table of this wrapper. */
 extern const ObsLayout *obs_plan_layout(const RelOptInfo *rel);
 
-/* How many workers a parallel scan should have, or 0 if there can be none; and how many do its work. */
+/* How many workers a parallel scan should have, or 0 if there can be none; and how many do its
+ * work. */
 extern int obs_plan_workers(RelOptInfo *rel, double *processes);
 
 /* The cost of reading the table, and of batches of so many of its columns. */
 extern Cost obs_plan_batch_cost(const RelOptInfo *rel, int columns);
 
 /* The fdw_private of a scan for these expressions and RestrictInfos. Gives the conditions too. */
-extern List *obs_plan_private(PlannerInfo *root, RelOptInfo *rel, List *exprs, List *infos, List **conditions);
+extern List *obs_plan_private(PlannerInfo *root, RelOptInfo *rel, List *exprs, List *infos,
+							  List **conditions);
 
 extern void obs_plan_set_routines(FdwRoutine *routine);
 

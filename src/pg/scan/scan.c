@@ -50,7 +50,8 @@ create_reader(ForeignScanState *node, List *files)
 		(void) obs_batch_reader_add(scan->reader, &layout->fields[i], OBS_AS_INTS);
 }
 
-/* The conditions of a scan that aggregates are private, so core has not given them their final form. */
+/* The conditions of a scan that aggregates are private, so core has not given them their final
+ * form. */
 static void
 read_plan(ForeignScanState *node)
 {
@@ -62,9 +63,11 @@ read_plan(ForeignScanState *node)
 	ListCell *cell;
 
 	for (int i = 0; i < scan->layout->nfields; i++)
-		if (list_member_int(attributes, 0) || list_member_int(attributes, scan->layout->fields[i].column + 1))
+		if (list_member_int(attributes, 0) ||
+			list_member_int(attributes, scan->layout->fields[i].column + 1))
 			scan->needed = bms_add_member(scan->needed, i);
-	scan->conditions = aggregates ? copyObject(plan_item(node, OBS_PLAN_CONDITIONS)) : plan->scan.plan.qual;
+	scan->conditions =
+		aggregates ? copyObject(plan_item(node, OBS_PLAN_CONDITIONS)) : plan->scan.plan.qual;
 	if (aggregates)
 	{
 		ChangeVarNodes((Node *) scan->conditions, linitial_int(plan_item(node, OBS_PLAN_RELID)),
@@ -283,7 +286,8 @@ obs_scan_of_node(PlanState *node)
 {
 	ForeignScanState *foreign = (ForeignScanState *) node;
 
-	return IsA(node, ForeignScanState) && foreign->fdwroutine->BeginForeignScan == obsBeginForeignScan
+	return IsA(node, ForeignScanState) &&
+				   foreign->fdwroutine->BeginForeignScan == obsBeginForeignScan
 			   ? foreign->fdw_state
 			   : NULL;
 }

@@ -34,9 +34,9 @@ obs_cast_create(Oid from, int32 from_typmod, Oid to, int32 to_typmod)
 											COERCION_PLPGSQL, COERCE_IMPLICIT_CAST, -1);
 
 	if (converted == NULL)
-		ereport(ERROR, (errcode(ERRCODE_CANNOT_COERCE),
-						errmsg("cannot cast type %s to %s", format_type_be(from),
-							   format_type_be(to))));
+		ereport(ERROR,
+				(errcode(ERRCODE_CANNOT_COERCE),
+				 errmsg("cannot cast type %s to %s", format_type_be(from), format_type_be(to))));
 	if (converted == (Node *) input)
 		return NULL;
 

@@ -10,7 +10,7 @@
 
 typedef struct ObsSum
 {
-	int128 ints;	   /* in units of 10^-scale */
+	int128 ints; /* in units of 10^-scale */
 	int scale;
 	int display_scale; /* the most places that a value in "ints" shows */
 	int64 count;	   /* of the values that were added as numerics */

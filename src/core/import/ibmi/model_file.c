@@ -2,8 +2,8 @@
  * model_file.c
  *		IBM's model files for audit entries, such as QASYAFJ5, which begin with a journal's header.
  *
- * A model is known by its name, and a copy of one by its first field, the entry's length. It has the
- * default JONVI, so the data begins at the same place whatever the outfile's own geometry is.
+ * A model is known by its name, and a copy of one by its first field, the entry's length. It has
+ *the default JONVI, so the data begins at the same place whatever the outfile's own geometry is.
  */
 #include <assert.h>
 #include <string.h>
@@ -26,9 +26,11 @@ model_type(const ObsImportTable *table, int outfile_type)
 
 	for (int type = 1; type <= 5; type++)
 		if (models[type].suffix && table->name && strlen(table->name) == 8 &&
-			strncmp(table->name, "QASY", 4) == 0 && strcmp(table->name + 6, models[type].suffix) == 0)
+			strncmp(table->name, "QASY", 4) == 0 &&
+			strcmp(table->name + 6, models[type].suffix) == 0)
 			return type;
-	return first->offset == 0 && first->length == 5 && strlen(field) == 6 && strcmp(field + 2, "ENTL") == 0
+	return first->offset == 0 && first->length == 5 && strlen(field) == 6 &&
+				   strcmp(field + 2, "ENTL") == 0
 			   ? outfile_type
 			   : 0;
 }
@@ -43,9 +45,10 @@ drop_header(ObsImport *import, ObsImportTable *table, int type)
 		table->field_count--;
 	if (first == NULL || first->offset != start)
 	{
-		obs_import_problem(import, OBS_IMPORT_NOWHERE,
-						   "No field begins at position %d, where the data of a *TYPE%d entry does.",
-						   start + 1, type);
+		obs_import_problem(
+			import, OBS_IMPORT_NOWHERE,
+			"No field begins at position %d, where the data of a *TYPE%d entry does.", start + 1,
+			type);
 		return;
 	}
 	table->fields = first;
@@ -70,9 +73,10 @@ obs_import_drop_model_headers(ObsImport *import, int type)
 		if (own == type)
 			drop_header(import, table, type);
 		else if (own != 0)
-			obs_import_problem(import, OBS_IMPORT_NOWHERE,
-							   "It is the model for a *TYPE%d outfile, and the data of a *TYPE%d entry "
-							   "is laid out differently. Use the model of that TYPE.",
-							   own, type);
+			obs_import_problem(
+				import, OBS_IMPORT_NOWHERE,
+				"It is the model for a *TYPE%d outfile, and the data of a *TYPE%d entry "
+				"is laid out differently. Use the model of that TYPE.",
+				own, type);
 	}
 }
