@@ -97,7 +97,8 @@ read_day(const ObsDateGuess *guess, const ObsDateCandidate *candidate, const cha
 	return parts.day_of_year > 0 && *day < next_year;
 }
 
-/* "end" is just past the value's "count" digits, and zeros lie before them. It is NULL for a miss.
+/*
+ * "end" is just past the value's "count" digits, and zeros lie before them. It is NULL for a miss.
  */
 static void
 try_candidates(ObsDateGuess *guess, const char *end, int count)
@@ -246,7 +247,8 @@ is_weak(const ObsDateCandidate *candidate)
 	return strchr(candidate->pattern, 'D') == NULL;
 }
 
-/* With a century digit of 0, CYYMMDD may give the very dates that YYMMDD does. One name is enough.
+/*
+ * With a century digit of 0, CYYMMDD may give the very dates that YYMMDD does. One name is enough.
  */
 static bool
 is_repeated(const ObsDateGuess *guess, const ObsDateCandidate *candidate)

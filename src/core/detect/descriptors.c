@@ -178,8 +178,10 @@ hops_over_fixed_records(const Walk *walk)
 	return false;
 }
 
-/* True if chance does not explain the chain, given how often the file's other bytes look like an
- * RDW. */
+/*
+ * True if chance does not explain the chain, given how often the file's other bytes look like an
+ * RDW.
+ */
 static bool
 is_plain(const Walk *walk)
 {

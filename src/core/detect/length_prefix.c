@@ -31,8 +31,10 @@ static const Form forms[] = {
 	{"syntax 'P'", obs_packed_decode, {.strict = true}, {3, 2}},
 };
 
-/* Fills in the counts of "prefix". False if a length is not valid, or the last misses the file's
- * end. */
+/*
+ * Fills in the counts of "prefix". False if a length is not valid, or the last misses the file's
+ * end.
+ */
 static bool
 follow(const ObsSample *sample, const Form *form, ObsLengthPrefix *prefix)
 {

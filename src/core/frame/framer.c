@@ -334,7 +334,8 @@ read_piece(ObsFramer *framer)
 
 	while (piece.wanted != 0 && !framer->at_end)
 	{
-		/* A line is searched from its start after each read. Doubling keeps the total work linear.
+		/*
+		 * A line is searched from its start after each read. Doubling keeps the total work linear.
 		 */
 		size_t wanted = framer->framing.format == OBS_LINES ? 2 * piece.wanted : piece.wanted;
 		size_t most = longest_piece(&framer->framing);

@@ -26,7 +26,8 @@ typedef struct ObsImport
 	const char *(*load)(void *host, const char *member, ObsSlice *text);
 	/* Called at least once for each line. */
 	void (*poll)(void *host);
-	/* For copybooks: a layout's name as a column would have it, and whether a group is to be one.
+	/*
+	 * For copybooks: a layout's name as a column would have it, and whether a group is to be one.
 	 */
 	const char *(*column_name)(void *host, const char *name);
 	bool (*wants_group)(void *host, const char *name);

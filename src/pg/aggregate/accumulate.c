@@ -3,7 +3,7 @@
  *		Adds a batch of one column to the states of an aggregate.
  *
  * Values that the batch has as integers take loops with no branch. The others are taken one at a
- *time.
+ * time.
  */
 #include "postgres.h"
 

@@ -3,9 +3,9 @@
  *		Runs a scan that gives partial aggregates in place of rows.
  *
  * Each batch is first settled, as it would be for rows, so a bad field has the same effect. Then
- *its conditions are decided, its groups found, and each aggregate takes its column. When the groups
- *fill work_mem they are given out and forgotten, and core's final aggregate joins those that come
- *again.
+ * its conditions are decided, its groups found, and each aggregate takes its column. When the
+ * groups fill work_mem they are given out and forgotten, and core's final aggregate joins those
+ * that come again.
  */
 #include "postgres.h"
 

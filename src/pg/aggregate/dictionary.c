@@ -3,7 +3,7 @@
  *		Numbers the different values of a column that is passed by reference, by their bytes.
  *
  * It is an open hash table. A slot has a value's length and first 16 bytes, which for most keys is
- *all.
+ * all.
  */
 #include "postgres.h"
 

@@ -1,7 +1,7 @@
 /*
  * function.c
  *		The aggregates that a scan computes, and their partial results in the form that core
- *finishes.
+ *		finishes.
  *
  * A sum of floats depends on their order, so it is left to core.
  */

@@ -1,7 +1,7 @@
 /*
  * function.h
  *		The aggregates that a scan computes, and their partial results in the form that core
- *finishes.
+ *		finishes.
  */
 #ifndef OBS_AGGREGATE_FUNCTION_H
 #define OBS_AGGREGATE_FUNCTION_H

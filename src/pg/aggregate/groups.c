@@ -3,8 +3,8 @@
  *		Numbers the groups of a scan's rows, from 1 in the order in which they are met.
  *
  * Each key becomes one word: its integer, its Datum, or its number in a dictionary. A last word has
- *two bits for each key, which say that it is NULL or came from the dictionary. Those words are
- *looked up in an open hash table. With one key, a small word is first looked up in a plain array.
+ * two bits for each key, which say that it is NULL or came from the dictionary. Those words are
+ * looked up in an open hash table. With one key, a small word is first looked up in a plain array.
  */
 #include "postgres.h"
 

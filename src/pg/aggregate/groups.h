@@ -3,8 +3,8 @@
  *		Numbers the groups of a scan's rows, from 1 in the order in which they are met.
  *
  * Rows are in one group only if their keys are stored alike. Core's final aggregate joins the
- *groups that are equal in other ways, such as minus zero and zero, and shows the one that was met
- *first.
+ * groups that are equal in other ways, such as minus zero and zero, and shows the one that was met
+ * first.
  */
 #ifndef OBS_AGGREGATE_GROUPS_H
 #define OBS_AGGREGATE_GROUPS_H

@@ -3,9 +3,9 @@
  *		Plans for aggregating inside the scan.
  *
  * The scan of each table gives partial aggregates. Above them come an Append for partitions, a
- *Gather for workers, and core's final aggregate with any HAVING. It takes a hook, because a wrapper
- *is not asked about the parent of its partitions. If any part of a query does not suit, core's own
- *plans remain.
+ * Gather for workers, and core's final aggregate with any HAVING. It takes a hook, because a
+ * wrapper is not asked about the parent of its partitions. If any part of a query does not suit,
+ * core's own plans remain.
  */
 #include "postgres.h"
 
@@ -109,8 +109,10 @@ has_parameter(Node *node, void *context)
 	return node && (IsA(node, Param) || expression_tree_walker(node, has_parameter, context));
 }
 
-/* Such a condition on a partition key prunes when the plan runs, which only core's own Append can
- * do. */
+/*
+ * Such a condition on a partition key prunes when the plan runs, which only core's own Append can
+ * do.
+ */
 static bool
 may_prune_later(const RelOptInfo *rel)
 {

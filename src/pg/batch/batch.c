@@ -292,7 +292,8 @@ obs_batch_next(ObsBatchReader *reader)
 	return batch;
 }
 
-/* The cursor is 0 before the record as a whole is judged, and then one more than the next column.
+/*
+ * The cursor is 0 before the record as a whole is judged, and then one more than the next column.
  */
 bool
 obs_batch_next_problem(ObsBatchReader *reader, int row, int *cursor, ObsProblem *problem)

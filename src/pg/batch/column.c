@@ -104,7 +104,8 @@ load_counting_source(const ObsField *field, const ObsSelection *selection, int f
 		cells[i] = ints[i] >= 0 && ints[i] <= max ? OBS_CELL_VALUE : OBS_CELL_UNSURE;
 }
 
-/* All the rows of a batch come from one file, so the complete rules are asked once for each file.
+/*
+ * All the rows of a batch come from one file, so the complete rules are asked once for each file.
  */
 static void
 load_file_name(ObsColumn *column, ObsSelection *selection, int first, int count)

@@ -8,7 +8,8 @@
 #include "funcapi.h"
 #include "utils/tuplestore.h"
 
-/* Makes the function's result an empty set, and gives its setResult and setDesc to add rows with.
+/*
+ * Makes the function's result an empty set, and gives its setResult and setDesc to add rows with.
  */
 extern ReturnSetInfo *obs_result_begin(FunctionCallInfo fcinfo);
 

@@ -40,7 +40,8 @@ typedef struct LoadedColumn
 	const bool *isnull;
 } LoadedColumn;
 
-/* Core's callback has no argument. A trigger can start another COPY, so this is saved around one.
+/*
+ * Core's callback has no argument. A trigger can start another COPY, so this is saved around one.
  */
 static Load *current_load = NULL;
 

@@ -393,7 +393,8 @@ check_against_declared(const ObsField *field, const uint8 *bytes, Datum datum)
 	if (!(to_float ? obs_type_is_number(type) : obs_type_is_datetime(type)))
 		return OBS_OK;
 
-	/* Text that the declared type refuses, such as a time with a zone, is the other type's to read.
+	/*
+	 * Text that the declared type refuses, such as a time with a zone, is the other type's to read.
 	 */
 	if (decode_value(&declared, bytes, &meant, &isnull) != OBS_OK || isnull)
 		return OBS_OK;

@@ -3,7 +3,7 @@
  *		Decides a predicate for the rows of a batch, with SQL's three truth values.
  *
  * A comparison first finds whether each value passes, and its NULLs are then put in. Numbers and
- *dates are compared as keys (filter.h). A numeric that has no key is compared by core's function.
+ * dates are compared as keys (filter.h). A numeric that has no key is compared by core's function.
  */
 #include "postgres.h"
 

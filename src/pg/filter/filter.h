@@ -1,7 +1,7 @@
 /*
  * filter.h
  *		Screens: tests of a simple condition on a record's bytes, made before any other field is
- *read.
+ *		read.
  *
  * A screen only discards a record that is sure to fail it, and that record's other fields are never
  * judged. Whatever it cannot decide, it keeps. predicate.h has the exact tests.

@@ -3,8 +3,8 @@
  *		The keys in a hash join's table, by which the scan on its other side can discard records.
  *
  * This reads the join's own table, so the keys are the very ones that it will look for. That works
- *only if the table is in memory whole. The join may take a row from the scan before it builds the
- *table, to see whether there is any; until then nothing is discarded.
+ * only if the table is in memory whole. The join may take a row from the scan before it builds the
+ * table, to see whether there is any; until then nothing is discarded.
  */
 #include "postgres.h"
 
@@ -72,7 +72,8 @@ text_key(Datum value)
 	return hash_bytes((const uint8 *) bytes, bpchartruelen(bytes, (int) VARSIZE_ANY_EXHDR(whole)));
 }
 
-/* An inner value that is no key of the field can equal only values that have none, and those pass.
+/*
+ * An inner value that is no key of the field can equal only values that have none, and those pass.
  */
 static void
 add_tuple(ObsJoinKeys *keys, TupleTableSlot *slot, HashJoinTuple tuple)

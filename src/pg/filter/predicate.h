@@ -3,7 +3,7 @@
  *		Recognizes the conditions that can be decided exactly on columns of a batch.
  *
  * A predicate is a tree of AND, OR and tests of truth over built-in comparisons. None of those runs
- *a user's code or fails on any value, so they may be evaluated for any row and in any order.
+ * a user's code or fails on any value, so they may be evaluated for any row and in any order.
  */
 #ifndef OBS_FILTER_PREDICATE_H
 #define OBS_FILTER_PREDICATE_H

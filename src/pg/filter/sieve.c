@@ -65,8 +65,10 @@ obs_sieve_create(const ObsLayout *layout, const Bitmapset *needed, Bitmapset *te
 	return sieve;
 }
 
-/* Decodes the unsure cells of the rows that are not to be kept already, and keeps those that are
- * bad. */
+/*
+ * Decodes the unsure cells of the rows that are not to be kept already, and keeps those that are
+ * bad.
+ */
 static void
 settle_column(ObsColumn *column, ObsSelection *selection, int first, int count, uint8 *keep)
 {

@@ -3,7 +3,7 @@
  *		Discards records by predicates and join keys, without ever hiding a bad field.
  *
  * A record that fails is discarded only once every field that the scan would judge is known to be
- *good. That costs less than decoding them, and much less than making a row.
+ * good. That costs less than decoding them, and much less than making a row.
  */
 #ifndef OBS_FILTER_SIEVE_H
 #define OBS_FILTER_SIEVE_H

@@ -3,7 +3,7 @@
  *		Decides a predicate on a column of text, just as its operator would.
  *
  * Equality under a deterministic collation, and LIKE with one literal part, are comparisons of
- *bytes. All else calls the operator's own function.
+ * bytes. All else calls the operator's own function.
  */
 #include "postgres.h"
 

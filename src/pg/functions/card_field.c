@@ -120,7 +120,8 @@ number_null(const ObsField *field)
 	return decimal_text(value->number);
 }
 
-/* In OSB the empty string is null, so text without a null-equivalent loses nothing. A zero would.
+/*
+ * In OSB the empty string is null, so text without a null-equivalent loses nothing. A zero would.
  */
 static void
 check_default_null(const ObsField *field)

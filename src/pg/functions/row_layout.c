@@ -16,7 +16,8 @@
 #include "pg/layout/build.h"
 #include "pg/layout/privileges.h"
 
-/* Counts the changes to tables, types and servers that this session has heard of, undone ones too.
+/*
+ * Counts the changes to tables, types and servers that this session has heard of, undone ones too.
  */
 static uint64 catalog_changes = 0;
 

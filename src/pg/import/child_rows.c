@@ -3,7 +3,7 @@
  *		The tables that occurs_as 'rows' makes of a table's arrays.
  *
  * A child table reads the same file. Its rows_of names the marker of its OCCURS, and its columns
- *are the fields of the first element. Whatever else decides which records it has, and where the
+ * are the fields of the first element. Whatever else decides which records it has, and where the
  * elements lie in them, is borrowed from the main table as hidden fields.
  */
 #include "postgres.h"

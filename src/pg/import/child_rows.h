@@ -7,7 +7,8 @@
 
 #include "pg/import/definition.h"
 
-/* Takes the arrays out of the definition. Appends one for each OCCURS to "family", and returns it.
+/*
+ * Takes the arrays out of the definition. Appends one for each OCCURS to "family", and returns it.
  */
 extern List *obs_child_rows_split(ObsDefinition *definition, List *family);
 

@@ -4,8 +4,8 @@
  *
  * Columns are made in three passes. The first lists them with their types: a journal's header
  * fields, one for each field of the layout, and the number of the record where other tables refer
- *to it. The second names them (identifiers.c). The third writes their options, which has to come
- *last because depending_on and length_from name other columns.
+ * to it. The second names them (identifiers.c). The third writes their options, which has to come
+ * last because depending_on and length_from name other columns.
  */
 #include "postgres.h"
 

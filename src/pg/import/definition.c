@@ -4,8 +4,8 @@
  *
  * A definition is made in two steps. The first only names the table, so that one which LIMIT TO or
  * EXCEPT leaves out costs nothing more. The second, in complete.c, adds all else. Nothing is
- *reported from here: messages and the first problem are kept in the definition, each with the
- *layout's name and line before it.
+ * reported from here: messages and the first problem are kept in the definition, each with the
+ * layout's name and line before it.
  */
 #include "postgres.h"
 
@@ -69,9 +69,10 @@ obs_definition_item_name(const ObsImportRequest *request, const char *utf8)
 
 	foreach(cell, request->prefixes)
 	{
-		size_t length = strlen(lfirst(cell));
+		const char *prefix = obs_definition_fold(lfirst(cell));
+		size_t length = strlen(prefix);
 
-		if (strncmp(name, lfirst(cell), length) != 0)
+		if (strncmp(name, prefix, length) != 0)
 			continue;
 
 		const char *rest = name + length + (name[length] == '_');

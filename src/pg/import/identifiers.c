@@ -3,9 +3,9 @@
  *		A layout's names as identifiers, each column's unlike any other's.
  *
  * Names are folded to lower case, lose their strip_prefix, and are cut to an identifier's length.
- *Those that clash then take the name of the group around them as a prefix, one level at a time, for
- *as long as their groups differ. Any that still clash, or that are the name of a system column, get
- *a number.
+ * Those that clash then take the name of the group around them as a prefix, one level at a time,
+ * for as long as their groups differ. Any that still clash, or that are the name of a system
+ * column, get a number.
  */
 #include "postgres.h"
 
@@ -25,7 +25,8 @@ typedef struct NameUse
 	int last_number; /* 0 until a column has been given this name */
 } NameUse;
 
-/* Gives a NameUse for each name. "groups" has, for each column, the group to prefix it with next.
+/*
+ * Gives a NameUse for each name. "groups" has, for each column, the group to prefix it with next.
  */
 static HTAB *
 count_uses(List *columns, const ObsImportGroup **groups)

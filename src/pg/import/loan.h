@@ -5,7 +5,7 @@
  * A table of child rows needs the counts of its record, and a child record needs fields of its
  * parent. Such a column is copied together with all that its options name, and those further copies
  * are hidden. A marker is a hidden array of one byte at the true start of an OCCURS. It tells a
- *scan where the elements are and how many, whether or not any column shows them.
+ * scan where the elements are and how many, whether or not any column shows them.
  */
 #ifndef OBS_IMPORT_LOAN_H
 #define OBS_IMPORT_LOAN_H

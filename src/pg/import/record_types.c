@@ -7,8 +7,8 @@
  * name it. Children then borrow the fields of their parents, from the top of each family down.
  *
  * With record_format 'computed', a scan must also know how long the records of every other type
- *are. So each field gets an only_if for its type, and each table borrows the others' markers and a
- *last byte of theirs.
+ * are. So each field gets an only_if for its type, and each table borrows the others' markers and a
+ * last byte of theirs.
  */
 #include "postgres.h"
 

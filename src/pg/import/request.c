@@ -15,7 +15,6 @@
 #include "utils/builtins.h"
 #include "utils/varlena.h"
 
-#include "pg/import/definition.h"
 #include "pg/import/request.h"
 #include "pg/import/request_lists.h"
 #include "pg/import/rules.h"
@@ -198,8 +197,8 @@ apply_own_option(ObsImportRequest *request, const char *name, const char *value)
 	}
 	else if (strcmp(name, "strip_prefix") == 0)
 		foreach(cell, obs_list_parse(name, value))
-			request->prefixes = lappend(request->prefixes,
-										obs_definition_fold(((ObsListItem *) lfirst(cell))->text));
+			request->prefixes =
+				lappend(request->prefixes, pstrdup(((ObsListItem *) lfirst(cell))->text));
 	else if (strcmp(name, "layout_ccsid") == 0)
 		request->layout_ccsid = obs_parse_ccsid(name, value);
 	else if (strcmp(name, "long_names") == 0)

@@ -67,7 +67,7 @@ typedef struct ObsImportRequest
 	List *matches;
 	List *rules;		/* of ObsImportRule */
 	List *record_types; /* of ObsRecordType */
-	List *prefixes;		/* strings, folded */
+	List *prefixes;		/* strings */
 	List *layout_path;	/* strings */
 	int layout_ccsid;
 	int record_prefix;

@@ -20,7 +20,8 @@ typedef struct Copy
 	uint8 data[FLEXIBLE_ARRAY_MEMBER];
 } Copy;
 
-/* The rows of a batch may still refer to the old copy when the new one is made, so there are two.
+/*
+ * The rows of a batch may still refer to the old copy when the new one is made, so there are two.
  */
 typedef struct Family
 {

@@ -13,7 +13,8 @@
 
 #include "pg/layout/field.h"
 
-/* A cell is a byte that says what is known of one value. Cells can be ORed to find an unsure one.
+/*
+ * A cell is a byte that says what is known of one value. Cells can be ORed to find an unsure one.
  */
 #define OBS_CELL_VALUE 0
 #define OBS_CELL_NULL 1

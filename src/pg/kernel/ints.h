@@ -44,7 +44,8 @@ extern ObsIntLoader *obs_int_loader_create(const ObsField *field);
 extern void obs_int_loader_run(const ObsIntLoader *loader, const uint8 *const *records, int count,
 							   int64 *ints, uint8 *cells);
 
-/* For obs_int_loader_create: these set the kernel and its tables, if they have one for the field.
+/*
+ * For obs_int_loader_create: these set the kernel and its tables, if they have one for the field.
  */
 extern void obs_choose_number_kernel(ObsIntLoader *loader);
 extern void obs_choose_avx2_number_kernel(ObsIntLoader *loader);

@@ -20,8 +20,10 @@
 #define ZONED_MINUS 0x10
 #define ZONED_BAD 0x20
 
-/* A local copy of what a kernel needs, so that the compiler need not assume that the output aliases
- * it. */
+/*
+ * A local copy of what a kernel needs, so that the compiler need not assume that the output aliases
+ * it.
+ */
 typedef struct Form
 {
 	uint64 masks[3]; /* the field's part of its last word, and of the two before */

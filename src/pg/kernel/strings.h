@@ -10,8 +10,10 @@
 
 typedef struct ObsTextLoader ObsTextLoader;
 
-/* Builds the values in "memory", which is aligned, and returns where they end. The cells come as
- * OBS_CELL_VALUE. */
+/*
+ * Builds the values in "memory", which is aligned, and returns where they end. The cells come as
+ * OBS_CELL_VALUE.
+ */
 typedef char *(*ObsTextKernel)(const ObsTextLoader *loader, const uint8 *const *records, int count,
 							   char *memory, Datum *datums, uint8 *cells);
 

@@ -274,7 +274,8 @@ add_columns(ObsLayout *layout, Relation rel)
 			refuse_after_lost_array(layout, field);
 }
 
-/* An option makes no dependency, so nothing would keep a user's type there, or restore it in time.
+/*
+ * An option makes no dependency, so nothing would keep a user's type there, or restore it in time.
  */
 static void
 add_hidden_field(ObsLayout *layout, const ObsColumnDefinition *definition)

@@ -162,8 +162,10 @@ typedef struct ObsField
 	int ndims; /* those of the array; or under rows_of, those of the row that the field lies in */
 	ObsDimension dims[MAXDIM]; /* outermost first */
 
-	/* Its place in the tree: the innermost node that holds it, and how many children of that move
-	 * it */
+	/*
+	 * Its place in the tree: the innermost node that holds it, and how many children of that move
+	 * it
+	 */
 	const ObsRepeat *within;
 	int repeats_before;
 

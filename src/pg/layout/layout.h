@@ -60,7 +60,8 @@ typedef struct ObsLayout
 	uint8 entry_kind[3];
 	int code_offset;
 
-	/* The span, in microseconds from 2000. An end that is not set is the least or greatest int64.
+	/*
+	 * The span, in microseconds from 2000. An end that is not set is the least or greatest int64.
 	 */
 	bool has_span;
 	int64 valid_after;
@@ -97,8 +98,10 @@ obs_layout_allows_jumps(const ObsLayout *layout)
 /* NULL if there is no such column. It does not find a hidden field. */
 extern ObsField *obs_layout_find(const ObsLayout *layout, const char *name);
 
-/* The field that an option names, hidden or not, or NULL. A name that is not in quotes may be in
- * any case. */
+/*
+ * The field that an option names, hidden or not, or NULL. A name that is not in quotes may be in
+ * any case.
+ */
 extern const ObsField *obs_layout_find_named(const ObsLayout *layout, const ObsListItem *name);
 
 /* The names of the columns in the option key, or NIL. It is an error if one of them is gone. */

@@ -17,7 +17,8 @@
 /* Each rule keeps copies of a record, also in the shared memory of a parallel scan. */
 #define MAX_PARENT_RULES 16
 
-/* The index of the stored, single field that an option of "field" names, in the record of "rule".
+/*
+ * The index of the stored, single field that an option of "field" names, in the record of "rule".
  */
 static int
 find_other(const ObsLayout *layout, const ObsField *field, const char *option,

@@ -250,7 +250,8 @@ resolve_length_column(ObsLayout *layout)
 	layout->framing.measure_length = field->end;
 }
 
-/* A length that is only a byte out would shift every later record, so nothing is left to a guess.
+/*
+ * A length that is only a byte out would shift every later record, so nothing is left to a guess.
  */
 static void
 resolve_computed(ObsLayout *layout, bool dropped)

@@ -372,7 +372,8 @@ obs_tree_ends_in_doubt(const ObsLayout *layout)
 		const ObsRepeat *repeat = lfirst(cell);
 		bool certain = repeat->end == repeat_end(repeat);
 
-		/* A hidden array is declared at the true start, and a later field makes the end irrelevant.
+		/*
+		 * A hidden array is declared at the true start, and a later field makes the end irrelevant.
 		 */
 		for (const ObsField *field = layout->fields; field < layout->fields + layout->nall; field++)
 			certain |= field->dims[0].repeat == repeat

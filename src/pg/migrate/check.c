@@ -3,7 +3,7 @@
  *		The first phase for a file: its census, and the decision whether it is loaded at all.
  *
  * Tables that cut the file into different records cannot be accounted together, so there is a
- *census for each way of framing it. Usually there is one.
+ * census for each way of framing it. Usually there is one.
  */
 #include "postgres.h"
 

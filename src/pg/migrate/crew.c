@@ -4,8 +4,8 @@
  *
  * There are two phases. In the first, every process takes the next task from a shared counter, and
  * marks it if it succeeds. Once the workers have ended, the caller does whatever is not marked,
- *alone and in order. So a worker that fails, is killed or never starts loses nothing, a deadlock
- *between two tasks is no failure, and every error that the user sees is the caller's own.
+ * alone and in order. So a worker that fails, is killed or never starts loses nothing, a deadlock
+ * between two tasks is no failure, and every error that the user sees is the caller's own.
  *
  * The caller holds no lock while it waits for the workers, apart from the one on the schema, which
  * they never ask for. They are not parallel workers, since each commits its own transactions.

@@ -3,7 +3,7 @@
  *		The tables that obs_migrate keeps in the target schema. They are a stored format.
  *
  * obs_loads and obs_rejects are for the user. obs_stretches has a row for each stretch that has
- *been loaded, and obs_tables one for each target that was created here.
+ * been loaded, and obs_tables one for each target that was created here.
  */
 #ifndef OBS_MIGRATE_LEDGER_H
 #define OBS_MIGRATE_LEDGER_H

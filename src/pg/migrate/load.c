@@ -235,7 +235,8 @@ load_stretch(void *argument)
 			schema, (unsigned long long) rows, obs_job_condition(loader->round, job),
 			(long long) loader->stretch->number);
 
-	/* A crash may lose the stretch, but only with its note. The commit of "verified" waits for all.
+	/*
+	 * A crash may lose the stretch, but only with its note. The commit of "verified" waits for all.
 	 */
 	(void) set_config_option("synchronous_commit", "off", PGC_USERSET, PGC_S_SESSION,
 							 GUC_ACTION_LOCAL, true, 0, false);

@@ -92,7 +92,8 @@ plan_table(ObsMigration *migration, ObsRoundDraft *draft, ObsMigrationTable *tab
 	}
 }
 
-/* There is a round for each depth of the tables, so that parents are whole before their children.
+/*
+ * There is a round for each depth of the tables, so that parents are whole before their children.
  */
 static void
 load_tables(ObsMigration *migration)
@@ -236,7 +237,8 @@ check_call(FunctionCallInfo fcinfo)
 						errmsg("the target must not be a temporary schema")));
 }
 
-/* The lock lasts through commits, and an error releases it. No command locks this part of a schema.
+/*
+ * The lock lasts through commits, and an error releases it. No command locks this part of a schema.
  */
 static LOCKTAG
 lock_target(const ObsMigration *migration)

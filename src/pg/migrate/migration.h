@@ -3,7 +3,7 @@
  *		What one call of obs_migrate knows about its tables and their files.
  *
  * A "load" is one table and one file, and has a row in obs_loads. It goes through these phases,
- *each of which commits (step.h):
+ * each of which commits (step.h):
  *
  *	 sources.c	finds the tables and files; ledger.c adds what earlier calls have done
  *	 reload.c	forgets the files that are to be loaded again

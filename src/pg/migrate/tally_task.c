@@ -3,7 +3,7 @@
  *		The tasks of a proof: reading a file again, or a part of the target.
  *
  * A file is read from its start, so that the proof owes nothing to the way it was cut into
- *stretches.
+ * stretches.
  */
 #include "postgres.h"
 

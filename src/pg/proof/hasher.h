@@ -4,7 +4,7 @@
  *
  * Equal means equal in the source's type: 1.50 is 1.5, and the bigint 7 is the integer 7. A value
  * of another type is cast to the source's and back. If that fails or changes it, it gets a hash
- *that no value of the source has. Text is equal only byte for byte, whatever its collation.
+ * that no value of the source has. Text is equal only byte for byte, whatever its collation.
  */
 #ifndef OBS_PROOF_HASHER_H
 #define OBS_PROOF_HASHER_H

@@ -14,7 +14,8 @@
 
 PG_FUNCTION_INFO_V1(obs_reconcile);
 
-/* A file is read in batches, unless it takes a query to apply rights or to add other tables' rows.
+/*
+ * A file is read in batches, unless it takes a query to apply rights or to add other tables' rows.
  */
 static ObsTally *
 tally_side(const ObsSide sides[2], int s, List *columns)

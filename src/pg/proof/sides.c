@@ -95,7 +95,8 @@ obs_side_has_column(const ObsSide *side, const char *name)
 	return attribute_of(side, name) != NULL;
 }
 
-/* Any scale gives the right answer. That of a layout's field lets its batches be used as they are.
+/*
+ * Any scale gives the right answer. That of a layout's field lets its batches be used as they are.
  */
 static int
 quickest_scale(const ObsSide sides[2], const char *name, const FormData_pg_attribute *source)

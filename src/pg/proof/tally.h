@@ -3,8 +3,8 @@
  *		Counts, totals and digests of one side's rows, in constant memory.
  *
  * A digest is the sum of the values' hashes, modulo 2^64. It does not depend on their order, and
- *the digests of parts add up to that of the whole. A row's hash covers its columns in order, so the
- * digest of the rows also sees values that have changed places.
+ * the digests of parts add up to that of the whole. A row's hash covers its columns in order, so
+ * the digest of the rows also sees values that have changed places.
  */
 #ifndef OBS_PROOF_TALLY_H
 #define OBS_PROOF_TALLY_H

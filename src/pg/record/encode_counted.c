@@ -325,8 +325,10 @@ obs_encode_counted(ObsEncoder *encoder, ObsRecord *record)
 		if (written->needed)
 			write_counts(encoder, written);
 
-	/* An only_if may look at a field that is NULL, so single fields are finished before the
-	 * placing. */
+	/*
+	 * An only_if may look at a field that is NULL, so single fields are finished before the
+	 * placing.
+	 */
 	for (written = encoder->fields; written < end; written++)
 		if (written->isnull && !written->needed && !written->field->array && !written->length_field)
 			require(encoder, written,

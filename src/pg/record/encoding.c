@@ -31,8 +31,10 @@ obs_encoding_refuse(const struct ObsEncoder *encoder, const ObsWrittenField *wri
 	pg_unreachable();
 }
 
-/* A field under only_if may yet turn out to be absent, so the lack of a null-equivalent is judged
- * later. */
+/*
+ * A field under only_if may yet turn out to be absent, so the lack of a null-equivalent is judged
+ * later.
+ */
 ObsRefusal
 obs_encode_null(const struct ObsEncoder *encoder, const ObsWrittenField *written, uint8 *bytes)
 {

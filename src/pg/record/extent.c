@@ -11,8 +11,10 @@
 #include "pg/record/locate.h"
 #include "pg/record/placement.h"
 
-/* Where the last field that the record has ends. One that has no field with only_if is of no known
- * type. */
+/*
+ * Where the last field that the record has ends. One that has no field with only_if is of no known
+ * type.
+ */
 static int
 end_of_fields(const ObsLayout *layout, const ObsRecord *record)
 {

@@ -49,7 +49,8 @@ obs_record_names_object(const ObsLayout *layout, const uint8 *data)
 bool
 obs_record_names_any_object(const ObsLayout *layout, const uint8 *data)
 {
-	/* A name is left-justified, so a blank or a zero in its first place means that there is none.
+	/*
+	 * A name is left-justified, so a blank or a zero in its first place means that there is none.
 	 */
 	return layout->nname_filters == 0 || layout->entry_kind[0] != 0 ||
 		   (data[layout->name_filters[0].offset] & ~EBCDIC_BLANK) != 0;

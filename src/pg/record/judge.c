@@ -10,7 +10,8 @@
 #include "pg/record/locate.h"
 #include "pg/record/placement.h"
 
-/* Finds a field that match looks at. One that is cut short or under a bad selector equals no value.
+/*
+ * Finds a field that match looks at. One that is cut short or under a bad selector equals no value.
  */
 static ObsStatus
 find_matched(const ObsLayout *layout, const ObsRecord *record, const ObsField *field,

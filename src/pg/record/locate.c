@@ -172,8 +172,10 @@ obs_record_dimension(const ObsRecord *record, const ObsField *field, int d)
 															 : placed[repeat->index].count;
 }
 
-/* Widens place->shape for dimension "d" and the later ones, within the element that the record
- * names. */
+/*
+ * Widens place->shape for dimension "d" and the later ones, within the element that the record
+ * names.
+ */
 static ObsStatus
 measure_shape(ObsRecord *record, const ObsField *field, int d, ObsPlace *place)
 {

@@ -34,7 +34,8 @@ typedef struct ObsFieldBytes
 	ObsField cut;
 } ObsFieldBytes;
 
-/* Whether only_if, the kind of journal entry and the null indicator let the record have the field.
+/*
+ * Whether only_if, the kind of journal entry and the null indicator let the record have the field.
  */
 extern ObsStatus obs_record_has_field(const ObsLayout *layout, const ObsRecord *record,
 									  const ObsField *field, bool *present);
@@ -45,11 +46,14 @@ extern ObsStatus obs_record_has_field(const ObsLayout *layout, const ObsRecord *
  */
 extern ObsStatus obs_record_offset(const ObsRecord *record, const ObsField *field, int *offset);
 
-/* How many elements dimension "d" has within the element that the record names, or OBS_UNKNOWN or
- * OBS_NO_COUNT. */
+/*
+ * How many elements dimension "d" has within the element that the record names, or OBS_UNKNOWN or
+ * OBS_NO_COUNT.
+ */
 extern int obs_record_dimension(const ObsRecord *record, const ObsField *field, int d);
 
-/* Presence and offset for a whole field. An array with no elements has the offset that they would
+/*
+ * Presence and offset for a whole field. An array with no elements has the offset that they would
  * have.
  */
 extern ObsStatus obs_record_locate(const ObsLayout *layout, const ObsRecord *record,

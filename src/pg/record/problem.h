@@ -11,8 +11,10 @@
 extern char *obs_problem_text(const ObsLayout *layout, const ObsRecord *record,
 							  const ObsProblem *problem);
 
-/* False if the bytes that it points to have some that no column declares, and are not for this
- * user. */
+/*
+ * False if the bytes that it points to have some that no column declares, and are not for this
+ * user.
+ */
 extern bool obs_problem_may_show_bytes(const ObsLayout *layout, const ObsProblem *problem);
 
 /* Reports it at "elevel", with the bytes if the current user may see them. */

@@ -55,8 +55,10 @@ typedef struct ObsRecord
 	/* For a field in an array, the element that is meant, from 0 in each dimension */
 	int element[MAXDIM];
 
-	/* For each of the layout's parent rules, its record or NULL. A scan sets this; otherwise it is
-	 * NULL. */
+	/*
+	 * For each of the layout's parent rules, its record or NULL. A scan sets this; otherwise it is
+	 * NULL.
+	 */
 	const struct ObsRecord *const *parents;
 	bool is_parent; /* it is such a record, and "placed" is by that rule's tree */
 

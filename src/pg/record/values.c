@@ -87,7 +87,8 @@ read_element(const ObsLayout *layout, const ObsRecord *record, const ObsField *f
 	return status;
 }
 
-/* Elements that a short row lacks are NULL, since all rows of a PostgreSQL array are equally long.
+/*
+ * Elements that a short row lacks are NULL, since all rows of a PostgreSQL array are equally long.
  */
 static ObsStatus
 read_array(const ObsLayout *layout, ObsRecord record, const ObsField *field, ObsPlace *place,

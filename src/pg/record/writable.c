@@ -7,8 +7,10 @@
 #include "core/frame/frame_writer.h"
 #include "pg/record/writable.h"
 
-/* Marks the declared bytes of a field, from dimension "d" inwards. Returns a field that has one
- * already. */
+/*
+ * Marks the declared bytes of a field, from dimension "d" inwards. Returns a field that has one
+ * already.
+ */
 static const ObsField *
 claim_bytes(const ObsField **owners, const ObsField *field, int d, int offset)
 {

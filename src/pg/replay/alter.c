@@ -3,7 +3,7 @@
  *		How obs_journal_sync gets past an ALTER: by a second journal table for the new layout.
  *
  * The journal does not tell what an ALTER changed, nor which value the rows got in a new column. So
- *the user declares the first, and gives the second as the default of the target's column.
+ * the user declares the first, and gives the second as the default of the target's column.
  */
 #include "postgres.h"
 

@@ -3,7 +3,8 @@
  *		obs_journal_audit: a row for each changed column, across a library's tables and exports.
  *
  * The changes are sorted twice. By record, so that one with no before-image gets its old values
- *from the record's last image. Then by commit, so that the last row has the position to go on from.
+ * from the record's last image. Then by commit, so that the last row has the position to go on
+ * from.
  */
 #include "postgres.h"
 

@@ -3,12 +3,12 @@
  *		Makes a fold's edits, with runs of inserts as one COPY where that comes to the same.
  *
  * A look-up and an INSERT for each row take five times as long. With COPY, the key's unique index
- *is the check that the row is new. Each COPY is in a subtransaction: if it fails, its edits are
- *made one at a time, so that the error is the usual one and names the entry.
+ * is the check that the row is new. Each COPY is in a subtransaction: if it fails, its edits are
+ * made one at a time, so that the error is the usual one and names the entry.
  *
  * A row that was inserted and deleted again leaves only a check that its key was free. If no
- *earlier edit has that key, the check goes ahead of the waiting inserts, which keeps their run
- *whole. In a table that began empty it need not be made at all.
+ * earlier edit has that key, the check goes ahead of the waiting inserts, which keeps their run
+ * whole. In a table that began empty it need not be made at all.
  */
 #include "postgres.h"
 

@@ -4,8 +4,8 @@
  *
  * One export follows another if it holds that one's last entry. Neither sequence numbers nor times
  * always rise, so only finding the entry proves that. They nearly always do rise, though, so at
- *first an entry is sought only where one of the two makes it likely, and by bisection. Before a gap
- *is reported, the search is made again through every record.
+ * first an entry is sought only where one of the two makes it likely, and by bisection. Before a
+ * gap is reported, the search is made again through every record.
  */
 #include "postgres.h"
 

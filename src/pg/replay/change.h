@@ -60,7 +60,8 @@ typedef struct ObsTimeline
 	uint64 unseen_cycle; /* one that ended in the window but began before the export, or 0 */
 	struct ObsRouter *router;
 
-	/* The entries that matter, and what has been worked out about some of them, by their positions
+	/*
+	 * The entries that matter, and what has been worked out about some of them, by their positions
 	 */
 	ObsSpool *spool;
 	ObsSorter *fates;

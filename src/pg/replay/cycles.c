@@ -5,7 +5,7 @@
  * Consecutive changes of one cycle are a run, and share a fate. Runs and the entries of code C are
  * sorted by cycle, and a cycle's are read newest first, so that its end is known before its changes
  * come. The id of a cycle is the sequence number of its start, and can be used again after a
- *sequence reset: a start or an end divides one use from the next.
+ * sequence reset: a start or an end divides one use from the next.
  *
  * A change takes effect at its commit, which decides whether it is in the window, but keeps its own
  * place in the order of changes. The start of the oldest open cycle is where the next export must

@@ -115,7 +115,8 @@ offer(Intake *intake, ObsJournalTable *table, ObsAction action, ObsStop stop)
 	intake->ntakers++;
 }
 
-/* For a change to rows: notes the next bound in time, and stops at one that falls past all spans.
+/*
+ * For a change to rows: notes the next bound in time, and stops at one that falls past all spans.
  */
 static void
 guard_spans(Intake *intake, List *tables, ObsAction action)

@@ -7,7 +7,8 @@
 
 #include "pg/replay/change.h"
 
-/* Finds the window, and fills the timeline's spool, fates and pairs in the current memory context.
+/*
+ * Finds the window, and fills the timeline's spool, fates and pairs in the current memory context.
  */
 extern void obs_timeline_take_in(ObsTimeline *timeline);
 

@@ -3,8 +3,8 @@
  *		An edit as bytes, to pass through a sorter.
  *
  * The struct comes first, without "last" unless edits have been joined. Each cell is then a byte
- *for its state and any value. A short varlena has a header of one byte, as in a tuple, and so is
- *used where it lies. Other values that are passed by reference are aligned.
+ * for its state and any value. A short varlena has a header of one byte, as in a tuple, and so is
+ * used where it lies. Other values that are passed by reference are aligned.
  */
 #include "postgres.h"
 

@@ -3,15 +3,15 @@
  *		Postpones the foreign keys between a library's targets until all changes have been made.
  *
  * A journal has the rows that a cascade changed as entries of their own, before or after the
- *parent's. So no order of writes suits an immediate key, and a cascading one would change those
- *rows twice. Here each such key acts as if it were NO ACTION and deferred to the end of the call.
- *It is still checked, by core's own functions, for every row that core would have checked.
+ * parent's. So no order of writes suits an immediate key, and a cascading one would change those
+ * rows twice. Here each such key acts as if it were NO ACTION and deferred to the end of the call.
+ * It is still checked, by core's own functions, for every row that core would have checked.
  *
  * Core enforces a key by AFTER triggers. It finds a trigger's function in a cache that belongs to
- *the executor state with which the statement's triggers are fired. We run each statement without
- *firing them, as core does for a cascade, and then fire them with a state of our own, whose cache
- *has note_event for those keys. Users' triggers and all other keys fire as usual. The catalog is
- *not touched, and no right is needed beyond those for the statement.
+ * the executor state with which the statement's triggers are fired. We run each statement without
+ * firing them, as core does for a cascade, and then fire them with a state of our own, whose cache
+ * has note_event for those keys. Users' triggers and all other keys fire as usual. The catalog is
+ * not touched, and no right is needed beyond those for the statement.
  */
 #include "postgres.h"
 
@@ -43,7 +43,8 @@ struct ObsPostponed
 	EState *state; /* NULL until it is needed */
 };
 
-/* A row that needs its parent; or, followed by its tuple, a parent's row that has gone or changed
+/*
+ * A row that needs its parent; or, followed by its tuple, a parent's row that has gone or changed
  */
 typedef struct Event
 {

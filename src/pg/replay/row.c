@@ -89,7 +89,8 @@ obs_keys_equal(const ObsTarget *target, const ObsRowValue *a, const ObsRowValue 
 	return true;
 }
 
-/* Core's hashes take 5 and -5 for the same numeric, and are slower than a whole number's own bits.
+/*
+ * Core's hashes take 5 and -5 for the same numeric, and are slower than a whole number's own bits.
  */
 static uint64
 hash_cell(const ObsTargetColumn *column, Datum value)

@@ -68,7 +68,8 @@ create_target(const ObsLayout *layout, Oid schema)
 			columns.data, obs_sql_names(key));
 }
 
-/* What the IBM i gave the rows for a column that it added is not known, so the first layout serves.
+/*
+ * What the IBM i gave the rows for a column that it added is not known, so the first layout serves.
  */
 static const ObsLayout *
 earliest_layout(List *tables, const ObsLayout *layout)

@@ -7,7 +7,8 @@
 
 #include "pg/replay/change.h"
 
-/* Sets each table's target. Returns the OIDs of those that were created. Use it within SPI_connect.
+/*
+ * Sets each table's target. Returns the OIDs of those that were created. Use it within SPI_connect.
  */
 extern List *obs_open_library_targets(List *tables, Oid schema, bool create_missing);
 

@@ -4,8 +4,8 @@
  *
  * Any number of updates and transactions can be unfinished at once, so none is held in memory.
  * intake.c reads the export once, and keeps the entries that matter in a spool. cycles.c and
- *pairs.c work out what later entries mean for earlier ones, and sort those findings into the
- *spool's order. Here the three are read side by side.
+ * pairs.c work out what later entries mean for earlier ones, and sort those findings into the
+ * spool's order. Here the three are read side by side.
  */
 #include "postgres.h"
 

@@ -3,7 +3,7 @@
  *		A scan's early filter: its conditions, evaluated anew for each pass.
  *
  * Under on_error 'stop' the simple conditions screen the records first (filter.h). The other
- *conditions and the keys of hash joins then go through a sieve (sieve.h).
+ * conditions and the keys of hash joins then go through a sieve (sieve.h).
  */
 #ifndef OBS_SCAN_EARLY_FILTER_H
 #define OBS_SCAN_EARLY_FILTER_H

@@ -3,8 +3,8 @@
  *		Tells scans of the hash joins above them.
  *
  * A wrapper is not told of the nodes above it, so a hook looks at the plan once it has been
- *initialized. From each hash join that drops outer rows with no match, it follows the join's key
- *down the outer side, through nodes that only pass it on.
+ * initialized. From each hash join that drops outer rows with no match, it follows the join's key
+ * down the outer side, through nodes that only pass it on.
  */
 #include "postgres.h"
 
@@ -26,7 +26,8 @@ keeps_unmatched_outer(JoinType type)
 	return type == JOIN_LEFT || type == JOIN_FULL || type == JOIN_ANTI;
 }
 
-/* These neither make up rows for an inner row with no match, nor depend on which outer row matches.
+/*
+ * These neither make up rows for an inner row with no match, nor depend on which outer row matches.
  */
 static bool
 passes_outer_rows(JoinType type)

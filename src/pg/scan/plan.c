@@ -262,7 +262,8 @@ may_check_domain(Oid type)
 										   type_is_range(type) || type_is_multirange(type));
 }
 
-/* A domain's constraints may do anything, and recovering from an error may need a subtransaction.
+/*
+ * A domain's constraints may do anything, and recovering from an error may need a subtransaction.
  */
 static bool
 workers_can_decode(const ObsLayout *layout)

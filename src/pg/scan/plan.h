@@ -22,8 +22,10 @@ enum
 /* NULL unless the relation is one table of this wrapper. */
 extern const ObsLayout *obs_plan_layout(const RelOptInfo *rel);
 
-/* How many workers a parallel scan should have, or 0 if there can be none; and how many do its
- * work. */
+/*
+ * How many workers a parallel scan should have, or 0 if there can be none; and how many do its
+ * work.
+ */
 extern int obs_plan_workers(RelOptInfo *rel, double *processes);
 
 /* The cost of reading the table, and of batches of so many of its columns. */

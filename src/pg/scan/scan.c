@@ -50,8 +50,10 @@ create_reader(ForeignScanState *node, List *files)
 		(void) obs_batch_reader_add(scan->reader, &layout->fields[i], OBS_AS_INTS);
 }
 
-/* The conditions of a scan that aggregates are private, so core has not given them their final
- * form. */
+/*
+ * The conditions of a scan that aggregates are private, so core has not given them their final
+ * form.
+ */
 static void
 read_plan(ForeignScanState *node)
 {

@@ -29,8 +29,10 @@ typedef struct ObsScan
 	struct ObsAggregation *aggregation;
 } ObsScan;
 
-/* What a scan does instead of making rows, if its plan has a list of aggregates as its
- * fdw_scan_tlist */
+/*
+ * What a scan does instead of making rows, if its plan has a list of aggregates as its
+ * fdw_scan_tlist
+ */
 typedef struct ObsScanAggregator
 {
 	void (*begin)(ForeignScanState *node); /* sets scan->aggregation */

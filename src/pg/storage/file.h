@@ -80,7 +80,8 @@ extern int64 obs_file_size(const ObsFileName *name);
 extern ObsFile *obs_file_open(const ObsFileName *name);
 extern void obs_file_close(ObsFile *file);
 
-/* An ObsReadFunction on an ObsFile. It ends at version.size; a file changed in place is an error.
+/*
+ * An ObsReadFunction on an ObsFile. It ends at version.size; a file changed in place is an error.
  */
 extern size_t obs_file_read(void *stream, int64_t offset, uint8_t *buffer, size_t size);
 

@@ -57,7 +57,8 @@ obs_charset_get(int ccsid, bool little_endian, bool graphic)
 	return &entry->charset;
 }
 
-/* Appends as much of the UTF-8 as the database's encoding has, and returns how many bytes that is.
+/*
+ * Appends as much of the UTF-8 as the database's encoding has, and returns how many bytes that is.
  */
 static int
 append_converted(Oid conversion, const char *utf8, int length, StringInfo result)

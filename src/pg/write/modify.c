@@ -109,7 +109,8 @@ obsBeginForeignInsert(ModifyTableState *mtstate, ResultRelInfo *target)
 	target->ri_FdwState = insert;
 }
 
-/* True if anything will look at the row once it is written, and could tell it from the one given.
+/*
+ * True if anything will look at the row once it is written, and could tell it from the one given.
  */
 static bool
 is_row_wanted(const ResultRelInfo *target)

@@ -130,7 +130,8 @@ add_fields(Walk *walk, ObsCobolItem *item, const ObsImportGroup *group)
 	if (item->counted_by == NULL || table->last_field != before || import->odo_fixed)
 		return true;
 
-	/* A varying table that is all FILLER gets a column all the same, since it moves later fields.
+	/*
+	 * A varying table that is all FILLER gets a column all the same, since it moves later fields.
 	 */
 	return add_field(
 		book, item, group,

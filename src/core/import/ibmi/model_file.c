@@ -3,7 +3,7 @@
  *		IBM's model files for audit entries, such as QASYAFJ5, which begin with a journal's header.
  *
  * A model is known by its name, and a copy of one by its first field, the entry's length. It has
- *the default JONVI, so the data begins at the same place whatever the outfile's own geometry is.
+ * the default JONVI, so the data begins at the same place whatever the outfile's own geometry is.
  */
 #include <assert.h>
 #include <string.h>
