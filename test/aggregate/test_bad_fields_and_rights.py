@@ -6,7 +6,7 @@ import psycopg2
 import pytest
 
 from support.conditions import compound_condition, declare_random_table
-from support.legacy_bytes import binary, packed
+from support.legacy_bytes import binary, packed, text
 from support.plans import SERIAL, plan_nodes
 
 
@@ -58,10 +58,49 @@ def test_hidden_rows_stay_hidden(user, table):
     assert user.value(f"SELECT count(*) FROM {table} WHERE amount = 4 OR amount = 5") == 1
 
     # The counts must not tell whether a hidden row has the amount that is asked for.
-    scans = [plan_nodes(user, f"SELECT count(*) FROM {table} WHERE amount = {n}")[-1] for n in (4, 44)]
+    scans = [plan_nodes(user, f"SELECT count(*) FROM {table} WHERE amount = {n}")[-1]
+             for n in (4, 44)]
     assert scans[0]["Records Discarded"] == scans[1]["Records Discarded"]
 
 
 def test_column_privileges_hold(user):
     assert user.value("SELECT sum(tenant) FROM t") == 5
     assert "permission denied" in user.error("SELECT sum(amount) FROM t").message_primary
+
+
+@pytest.fixture
+def secrets(db):
+    db.table("t", [("k", "int", "syntax 'B', length '2'"), ("s", "text", "syntax 'C', length '6'")],
+             (binary(1, 2) + text("OPEN", 6) + binary(2, 2) + text("SECRET", 6)) * 500)
+
+
+@pytest.mark.parametrize("query", ["count(*) FROM parent WHERE s LIKE 'SEC\\'",
+                                   "count(*) FILTER (WHERE s LIKE 'SEC\\') FROM parent"])
+def test_an_error_does_not_tell_of_a_hidden_row(db, secrets, query):
+    role = db.role()
+    db.execute(f"""CREATE TABLE parent (k int, s text) PARTITION BY RANGE (k);
+                   ALTER TABLE parent ATTACH PARTITION t DEFAULT; GRANT SELECT ON parent TO {role};
+                   ALTER TABLE parent ENABLE ROW LEVEL SECURITY;
+                   CREATE POLICY own ON parent USING (k = 1 OR k = 3)""")
+    assert db.connect(role).value(f"SELECT {query}") == 0
+    assert "escape" in db.error(f"SELECT {query}").message_primary
+
+
+@pytest.mark.parametrize("aggregates", ["on", "off"])
+@pytest.mark.parametrize("query, answers", [
+    ("SELECT (SELECT count(*) FROM t WHERE i = 0 OR k > 2 / i) FROM generate_series(0, 2) i",
+     [1000, 0, 500]),
+    ("SELECT count(*) FROM t WHERE k > 0 OR k = (SELECT generate_series(1, 2))", [1000]),
+    ("SELECT count(*) FROM t WHERE k > 0 OR s LIKE 'SEC\\'", [1000]),
+    ("SELECT count(*) FILTER (WHERE k = (SELECT generate_series(1, 2))) FROM t WHERE k < 0", [0])])
+def test_a_guarded_part_raises_no_error(db, secrets, aggregates, query, answers):
+    db.execute(f"SET obs_fdw.enable_aggregates = {aggregates}")
+    assert db.column(query) == answers
+
+
+def test_the_right_to_run_an_operator_is_checked(db, secrets):
+    role = db.role()
+    db.execute(f"REVOKE EXECUTE ON FUNCTION texticlike FROM PUBLIC; GRANT SELECT ON t TO {role}")
+    for query in ("count(*) FROM t WHERE s ILIKE 'o%'",
+                  "count(*) FILTER (WHERE s ILIKE 'o%') FROM t"):
+        assert "permission denied" in db.connect(role).error(f"SELECT {query}").message_primary

@@ -113,8 +113,10 @@ class Datasets:
         digits = {"id": 9, "acct": 15, "region": 4, "balance": 13, "lim": 9, "rate": 5, "qty": 9}
         self.make("accounts")
         self.db.table("zoned", [
-            (name, type_name, {"syntax": "zoned", "length": digits[name], "null_equivalent": "blanks"}
-             if name in digits else options) for name, type_name, options in ACCOUNT], writable=True)
+            (name, type_name,
+             {"syntax": "zoned", "length": digits[name], "null_equivalent": "blanks"}
+             if name in digits else options) for name, type_name, options in ACCOUNT],
+                      writable=True)
         self.db.execute("INSERT INTO zoned TABLE accounts")
 
     def _make_numbered(self) -> None:

@@ -67,7 +67,8 @@ def add_parquet(duck: Duck, bench: Bench, name: str, columns: list[Column]) -> N
 def same_value(ours: Any, theirs: str, exact: bool) -> bool:
     if ours is None or isinstance(ours, str):
         return (ours or "NULL") == (theirs or "NULL")
-    return bool(ours == Decimal(theirs)) if exact else math.isclose(ours, float(theirs), rel_tol=1e-9)
+    return bool(ours == Decimal(theirs)) if exact else math.isclose(ours, float(theirs),
+                                                                    rel_tol=1e-9)
 
 
 def race(bench: Bench, duck: Duck, query: str, ours: str, theirs: str) -> tuple[float, float]:
@@ -77,7 +78,8 @@ def race(bench: Bench, duck: Duck, query: str, ours: str, theirs: str) -> tuple[
     agree(query, len(our_rows), len(their_rows))
     for own, other in zip(our_rows, their_rows):
         agree(f"{query}: {own} and {other}", True, all(
-            same_value(a, b, "avg" not in query or place < 3) for place, (a, b) in enumerate(zip(own, other))))
+            same_value(a, b, "avg" not in query or place < 3) for place,
+            (a, b) in enumerate(zip(own, other))))
     rounds = [(bench.seconds(query.format(ours)), duck.run(query.format(theirs))[0])
               for _ in range(2 * bench.runs + 1)]
     return statistics.median(a for a, _ in rounds), statistics.median(b for _, b in rounds)
@@ -94,11 +96,14 @@ def duckdb(bench: Bench) -> None:
     add_parquet(duck, bench, "journal", FILES["journal"][2])
     duck.run("CREATE TABLE picks AS FROM (VALUES " + ", ".join(
         f"({n})" for n in bench.db.column("TABLE picks")) + ") AS given (id)")
-    for label, query, target in [("Group by a number", GROUP, 1), ("Group by text, with avg", CITIES, 1),
-                                 ("Control totals", TOTALS, 1), ("Hash join to 1,000 rows", JOIN, 2),
+    for label, query, target in [("Group by a number", GROUP, 1),
+                                 ("Group by text, with avg", CITIES, 1),
+                                 ("Control totals", TOTALS, 1),
+                                 ("Hash join to 1,000 rows", JOIN, 2),
                                  ("Count, with OR", EITHER, 1)]:
         report_ratio(label, "DuckDB", *race(bench, duck, query, "accounts", "accounts"), target)
-    report_times("Count, with LIKE '%ABC%'", "DuckDB", *race(bench, duck, CONTAINS, "accounts", "accounts"), 1.5)
+    report_times("Count, with LIKE '%ABC%'", "DuckDB",
+                 *race(bench, duck, CONTAINS, "accounts", "accounts"), 1.5)
     for layout in ("zoned", "rdw", "journal"):
         for label, query in [("Group by a number", GROUP), ("Control totals", TOTALS)]:
             report_ratio(f"{label}, {layout}", "DuckDB", *race(

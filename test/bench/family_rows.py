@@ -40,7 +40,8 @@ def parents(bench: Bench) -> None:
                    record_length=ACCOUNT_BYTES, on_error="ignore", log_verbosity="silent")
     agree("the parents' ids", bench.db.value("SELECT sum(parent_id) FROM families"), bench.db.value(
         "SELECT sum(parent) FROM (SELECT max(id) FILTER (WHERE status = 'X') OVER "
-        "(ORDER BY id ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS parent FROM accounts) a"))
+        "(ORDER BY id ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS parent "
+        "FROM accounts) a"))
     ours, flat = bench.medians(Work(DECODE.format("families")), Work(DECODE.format("accounts")))
     report_ratio("Parents' fields, for each value", "a flat table", ours,
                  flat * (len(ACCOUNT) + len(borrowed)) / len(ACCOUNT), 0.5)

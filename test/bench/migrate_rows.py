@@ -25,10 +25,12 @@ def checkpoint_after(bench: Bench, statement: str) -> Work:
 
 @row("check", "accounts")
 def check(bench: Bench) -> None:
-    checking, profiling = "SELECT * FROM obs_check('accounts')", "SELECT * FROM obs_profile('accounts')"
+    checking = "SELECT * FROM obs_check('accounts')"
+    profiling = "SELECT * FROM obs_profile('accounts')"
     agree("bad fields", bench.db.rows(checking), [])
-    agree("the profile", bench.db.rows(f"SELECT filled, minimum, maximum, total FROM ({profiling}) p "
-                                       "WHERE column_name = 'balance'"),
+    agree("the profile",
+          bench.db.rows(f"SELECT filled, minimum, maximum, total FROM ({profiling}) p "
+                        "WHERE column_name = 'balance'"),
           bench.db.rows("SELECT count(balance), min(balance)::text, max(balance)::text, "
                         "sum(balance) FROM accounts_csv"))
     checked, profiled, decoded = bench.medians(Work(checking), Work(profiling),
@@ -47,7 +49,8 @@ def obs_migrate(bench: Bench) -> None:
     report_ratio("obs_migrate, one worker", "itself, alone", helped, alone, 1.5)
 
     reconciling = "SELECT bool_and(agrees) FROM obs_reconcile('accounts', 'new.accounts')"
-    excepting = ("SELECT count(*) = 0 FROM ((TABLE accounts EXCEPT ALL TABLE new.accounts) UNION ALL "
+    excepting = ("SELECT count(*) = 0 "
+                 "FROM ((TABLE accounts EXCEPT ALL TABLE new.accounts) UNION ALL "
                  "(TABLE new.accounts EXCEPT ALL TABLE accounts)) AS either")
     agree("obs_reconcile", bench.db.value(reconciling), True)
     report_ratio("obs_reconcile", "EXCEPT ALL, once", *bench.medians(Work(reconciling)),

@@ -62,25 +62,32 @@ def declare_library(bench: Bench, schema: str, data: str, objects: list[str]) ->
 def sync(bench: Bench) -> None:
     names = ", ".join(name for name, _, _ in IMAGE)
     files = [f"F{n:02}" for n in range(100)]
-    new_replica = f"DROP TABLE IF EXISTS replica; CREATE TABLE replica ({column_list(IMAGE)}, PRIMARY KEY (id))"
-    unchecked = Work(f"INSERT INTO replica SELECT {names} FROM (SELECT DISTINCT ON (id) {names}, joentt "
-                     "FROM journal WHERE jocode = 'R' ORDER BY id, joseqn DESC) last WHERE joentt <> 'DL'",
+    new_replica = ("DROP TABLE IF EXISTS replica; "
+                   f"CREATE TABLE replica ({column_list(IMAGE)}, PRIMARY KEY (id))")
+    unchecked = Work(f"INSERT INTO replica SELECT {names} "
+                     f"FROM (SELECT DISTINCT ON (id) {names}, joentt "
+                     "FROM journal WHERE jocode = 'R' ORDER BY id, joseqn DESC) last "
+                     "WHERE joentt <> 'DL'",
                      new_replica)
     one = declare_library(bench, "one_file", "journal", ["ACCOUNTS"])
     many = declare_library(bench, "many_files", "library", files)
     works = [(unchecked, "replica"),
-             (Work("SELECT * FROM obs_journal_apply('journal', 'replica')", new_replica), "replica"),
+             (Work("SELECT * FROM obs_journal_apply('journal', 'replica')", new_replica),
+              "replica"),
              (one, "synced.accounts_rows"),
-             (many, f"(SELECT * FROM ({' UNION ALL '.join(f'TABLE synced.{f}_rows' for f in files)}) u)")]
+             (many,
+              f"(SELECT * FROM ({' UNION ALL '.join(f'TABLE synced.{f}_rows' for f in files)}) u)")]
     for work, result in works:
         bench.seconds(work.prepare)
         _, megabytes, _ = bench.footprint(str(work.timed))
         bench.check_rows(result, "journal_final")
     peer, applied, synced, spread, listed, decoded = bench.medians(
-        *(work for work, _ in works), Work("SELECT count(*) FROM obs_journal_changes(NULL::journal)"),
+        *(work for work, _ in works),
+        Work("SELECT count(*) FROM obs_journal_changes(NULL::journal)"),
         Work(DECODE.format("journal")))
     report_times("obs_journal_apply", "unchecked INSERT", applied, peer, 2)
     report_times("obs_journal_sync", "unchecked INSERT", synced, peer, 2)
-    report_times(f"obs_journal_sync, 100 files, {megabytes:+.0f} MB", "one file", spread, synced, 1.3)
+    report_times(f"obs_journal_sync, 100 files, {megabytes:+.0f} MB", "one file", spread, synced,
+                 1.3)
     report_times("obs_journal_changes", "decode all", listed, decoded, 8)
     bench.db.execute("DROP SCHEMA one_file, many_files, synced CASCADE; DROP TABLE replica")

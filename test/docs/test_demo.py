@@ -26,4 +26,5 @@ def test_the_samples_are_what_their_script_writes(tmp_path):
     run([sys.executable, ROOT / "test/docs/make_samples.py", tmp_path])
     made = {path.name: path.read_bytes() for path in tmp_path.iterdir()}
     assert made == {name: (ROOT / "examples" / name).read_bytes()
-                    for name in ("ACCOUNTS.UNLOAD", "BILL.DAT", "ORDERS.JRN", "SHOP1.JRN", "SHOP2.JRN")}
+                    for name in ("ACCOUNTS.UNLOAD", "BILL.DAT", "ORDERS.JRN", "SHOP1.JRN",
+                                 "SHOP2.JRN")}

@@ -25,7 +25,8 @@ def test_same_rows_every_way(db, seed):
     queries = [f"{rows} FROM TABLE WHERE " + " AND ".join(
         random_condition(chance, *chance.choice(columns)) for _ in range(chance.choice([1, 1, 2])))
         for _ in range(200)]
-    queries += [f"{rows} FROM TABLE WHERE {compound_condition(chance, columns)}" for _ in range(200)]
+    queries += [f"{rows} FROM TABLE WHERE {compound_condition(chance, columns)}"
+                for _ in range(200)]
     queries += [f"SELECT array_agg(({rows} FROM TABLE WHERE {name} {chance.choice(OPERATORS)} "
                 f"outer_row.{name})::text ORDER BY file_name, record_number) "
                 "FROM heap AS outer_row WHERE record_number < 6"

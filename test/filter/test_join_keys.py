@@ -38,7 +38,8 @@ def test_same_rows_as_from_a_heap(db, seed):
             on = "a.{0} = b.{0}".format(chance.choice(columns)[0])
         query = "SELECT count(*), sum(a.record_number) " + form.format(on)
         if chance.random() < 0.3:
-            query = query.replace("TABLE", f"(SELECT * FROM TABLE WHERE {compound_condition(chance, columns, 1)})")
+            query = query.replace("TABLE", "(SELECT * FROM TABLE "
+                                  f"WHERE {compound_condition(chance, columns, 1)})")
         expected = db.rows(query.replace("TABLE", "heap"))
         query = query.replace("TABLE", "t")
         filtered += any("Join Keys in Scan" in node for node in plan_nodes(db, query))
@@ -74,7 +75,8 @@ def test_a_bad_field_is_reported_though_its_key_has_no_match(db):
 
 def test_each_rescan_has_its_own_keys(db):
     declare(db)
-    assert db.column(f"SELECT ({JOIN} WHERE few.id + 0 > n) FROM unnest(ARRAY[9000, 0, 99999, 5]) AS n") == [
+    assert db.column(f"SELECT ({JOIN} WHERE few.id + 0 > n) "
+                     "FROM unnest(ARRAY[9000, 0, 99999, 5]) AS n") == [
         19999, 29004, None, 28999]
 
 
@@ -87,7 +89,8 @@ def test_a_hash_table_that_spills_loses_no_row(db):
 
 def test_partitions_are_filtered_too(db):
     declare(db)
-    db.table("high", COLUMNS[::-1], b"".join(packed(1, 3) + binary(i, 4) for i in range(20000, 30000)))
+    db.table("high", COLUMNS[::-1],
+             b"".join(packed(1, 3) + binary(i, 4) for i in range(20000, 30000)))
     db.execute("CREATE TABLE parent (id int, amount numeric) PARTITION BY RANGE (id);"
                "ALTER TABLE parent ATTACH PARTITION t FOR VALUES FROM (0) TO (20000);"
                "ALTER TABLE parent ATTACH PARTITION high DEFAULT; INSERT INTO few VALUES (25000)")

@@ -5,6 +5,7 @@
  * The input is a byte for the TYPE, a line each for ENTDTALEN and NULLINDLEN, and the file.
  */
 #include "core/detect/outfile_length.h"
+#include "core/detect/outfile_options.h"
 #include "core/journal/entry.h"
 #include "core/journal/header.h"
 #include "input.h"

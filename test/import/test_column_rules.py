@@ -57,7 +57,8 @@ def test_other_names_add_columns_that_match_can_use(db):
     load(db, "copybook", cobol("01 R.", "05 A PIC X(2)."), ebcdic("Hab", "Dcd"), record_prefix=1,
          match="kind=D",
          columns="""kind text OPTIONS (syntax 'C', offset '0', length '1'), record_number int,
-                    site text OPTIONS (constant 'it''s'), at bigint OPTIONS (source 'record_offset')""")
+                    site text OPTIONS (constant 'it''s'),
+                    at bigint OPTIONS (source 'record_offset')""")
     assert records(db) == [{"a": "cd", "kind": "D", "record_number": 2, "site": "it's", "at": 3}]
     assert table_options(db)["record_length"] == "3"
 

@@ -54,10 +54,12 @@ def test_each_type_has_a_table_and_each_child_its_parent(db, framing, types):
 
 def test_a_child_never_gets_another_familys_parent(db):
     data = ["I001one", "L10", "?002two", "L30", "Nnote", "I003", "Nlost", "T00000", "L40"]
-    db.execute(command(db, BILL, b"".join(map(FRAMINGS["fixed"], data)), **TYPES, on_error="ignore"))
+    db.execute(command(db, BILL, b"".join(map(FRAMINGS["fixed"], data)), **TYPES,
+                       on_error="ignore"))
     assert db.column("SELECT record_number FROM bill_item") == [2]
     assert db.rows("SELECT * FROM bill_note") == []
-    assert db.column("SELECT DISTINCT record_number FROM obs_check('bill_item') ORDER BY 1") == [4, 9]
+    assert db.column("SELECT DISTINCT record_number FROM obs_check('bill_item') ORDER BY 1") == [4,
+                                                                                                 9]
 
 
 def test_patterns_rules_a_dump_and_a_dropped_type_column(db, new_db):
@@ -128,7 +130,8 @@ def test_types_whose_tables_share_bytes(db):
 def test_an_unknown_type_has_no_computed_length(db):
     db.execute(command(db, BILL, ebcdic("I001one", "?10 ", "L10 "), **TYPES,
                        record_format="computed", on_error="ignore"))
-    assert "record 2" in str((lambda e: (e.message_primary, e.context))(db.error("TABLE bill_item")))
+    assert "record 2" in str((lambda e: (e.message_primary,
+                                         e.context))(db.error("TABLE bill_item")))
 
 
 def test_an_added_column_can_be_the_type_field(db):

@@ -18,7 +18,8 @@ FIELDS = [char("subtype", 1), char("name", 10)]
 @pytest.mark.parametrize("form", every_form(), ids=repr)
 def test_only_those_entries_are_rows(db, form, batches):
     db.execute(f"SET obs_fdw.enable_batch_decoders = {batches}")
-    db.table("j", [("entry_description", "text"), *FIELDS], form.build(AUDIT), **form.options, entry="t af")
+    db.table("j", [("entry_description", "text"), *FIELDS], form.build(AUDIT), **form.options,
+             entry="t af")
     assert db.rows("TABLE j") == [("audit: authority failure", "A", "PAYROLL")]
     assert db.rows("SELECT * FROM obs_check('j')") == [] and not db.notices
 
@@ -47,7 +48,8 @@ def test_bad_values(db, option, value):
 @pytest.mark.parametrize("form", [Outfile(1, 20), Outfile(3), Outfile(5)], ids=repr)
 def test_entries_outside_the_span_are_not_judged(db, form):
     bad = Entry("R PT", b"\xff" * 3)
-    journal(db, [bad, Entry("C CM"), entry("PT", 1, (1, "A", 1)), entry("PT", 2, (2, "B", 2)), bad], form,
+    journal(db, [bad, Entry("C CM"), entry("PT", 1, (1, "A", 1)), entry("PT", 2, (2, "B", 2)), bad],
+            form,
             [("joseqn", "bigint"), *COLUMNS], valid_after=at(2), valid_through=at(4))
     assert db.rows("SELECT joseqn, id FROM j") == [(2, None), (3, 1), (4, 2)]
     assert db.column("SELECT sequence FROM obs_journal_changes(NULL::j)") == [3, 4]
@@ -56,7 +58,8 @@ def test_entries_outside_the_span_are_not_judged(db, form):
 def model(name):
     fields = [("AFENTL", 1, 5, "S", 5), ("AFREST", 6, 604, "A", 0), ("AFETYP", 610, 1, "A", 0),
               ("AFONAM", 611, 10, "A", 0)]
-    return "WHFILE,WHRLEN,WHFLDE,WHFOBO,WHFLDB,WHFLDT,WHFLDD,WHFLDP,WHCSID,WHFMT,WHVARL\n" + "".join(
+    heading = "WHFILE,WHRLEN,WHFLDE,WHFOBO,WHFLDB,WHFLDT,WHFLDD,WHFLDP,WHCSID,WHFMT,WHVARL\n"
+    return heading + "".join(
         f"{name},620,{field},{position},{size},{letter},{digits},0,37,,N\n"
         for field, position, size, letter, digits in fields)
 

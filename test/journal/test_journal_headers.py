@@ -111,7 +111,8 @@ def test_entry_description(db):
     kinds = {"R PT": "row added", "R UB": "row before an update", "C RB": "transaction rolled back",
              "F CR": "member cleared", "D CG": "file changed", "U PT": "user entry",
              "D DW": "save-while-active of the file started", "F FD": "member forced to disk",
-             "U é ": "user entry", "T AF": "audit: authority failure", "T QQ": "audit entry", "R ZZ": "record entry",
+             "U é ": "user entry", "T AF": "audit: authority failure", "T QQ": "audit entry",
+             "R ZZ": "record entry",
              "Z ZZ": "entry with an unknown code"}
     declare(db, Outfile(3), map(Entry, kinds), [("entry_description", "text"), ("joentt", "text")])
     assert db.rows("SELECT * FROM j") == [(text, kind[2:].strip()) for kind, text in kinds.items()]

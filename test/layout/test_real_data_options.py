@@ -147,7 +147,8 @@ def test_null_fill_adds_to_the_defaults_and_can_be_overruled(db):
                ("n", "int", {"syntax": "bcd", "length": 1})]
     db.table("t", columns, b"\xff\xff\0\0\0" + b"\x40\x40\xc1\x40\xff")
     assert db.rows("SELECT * FROM t") == [(None, "", 0), (None, "A", None)]
-    assert "0x00, 0xFF" in db.error("ALTER SERVER legacy OPTIONS (SET null_fill '0')").message_detail
+    assert "0x00, 0xFF" in db.error("ALTER SERVER legacy OPTIONS (SET "
+                                    "null_fill '0')").message_detail
 
 
 @pytest.mark.parametrize("type_name", ["date", "text"])
@@ -311,7 +312,8 @@ def test_an_object_that_no_entry_names_is_mentioned(db):
     assert "no entry names the object" in db.notices.pop()
 
 
-@pytest.mark.parametrize("column_type, operand_type", [("timestamp", "date"), ("date", "timestamp")])
+@pytest.mark.parametrize("column_type, operand_type",
+                         [("timestamp", "date"), ("date", "timestamp")])
 @pytest.mark.parametrize("value", ["infinity", "-infinity"])
 def test_the_early_filter_knows_infinity(db, column_type, operand_type, value):
     plain(db, [("n", "int", {"syntax": "B", "length": 1}), ("c", column_type, {"constant": value})],

@@ -10,11 +10,13 @@ from support.migrating import ACCOUNT, accounts, failures, ledger, migrate, reje
 
 
 def day(db, number, **options):
-    return db.write(f"day{number}.dat", accounts(range(100 * number, 100 * number + 100), **options))
+    return db.write(f"day{number}.dat",
+                    accounts(range(100 * number, 100 * number + 100), **options))
 
 
 def counts(db):
-    return dict(db.rows("SELECT regexp_replace(file_name, '.*/', ''), count(*) FROM new.a GROUP BY 1"))
+    return dict(db.rows("SELECT regexp_replace(file_name, '.*/', ''), count(*) FROM new.a "
+                        "GROUP BY 1"))
 
 
 @pytest.fixture
@@ -69,7 +71,8 @@ def test_a_change_that_keeps_the_size_and_the_time(db, first):
 def test_a_changed_definition(db, first):
     db.execute("ALTER FOREIGN TABLE a OPTIONS (ADD on_error 'ignore', SET key 'name')")
     migrate(db)
-    for change, undo in [("SERVER legacy OPTIONS (ADD ccsid '273')", "SERVER legacy OPTIONS (DROP ccsid)"),
+    for change, undo in [("SERVER legacy OPTIONS (ADD ccsid '273')",
+                          "SERVER legacy OPTIONS (DROP ccsid)"),
                          ("FOREIGN TABLE a ALTER balance TYPE numeric(9,3)",
                           "FOREIGN TABLE a ALTER balance TYPE numeric(9,2)")]:
         db.execute(f"ALTER {change}")

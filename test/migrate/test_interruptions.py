@@ -119,7 +119,8 @@ def is_quiet(db):
     """True once the server is up again, with no session but this one."""
     try:
         db.reconnect()
-        return db.value("SELECT count(*) FROM pg_stat_activity WHERE datname = current_database()") == 1
+        return db.value("SELECT count(*) FROM pg_stat_activity "
+                        "WHERE datname = current_database()") == 1
     except psycopg2.Error:
         return False
 
@@ -133,7 +134,8 @@ def held(db):
     session = db.connect()
     thread, errors = in_background(session, call(workers=2))
     wait_until(lambda: db.value("SELECT count(*) FROM pg_locks WHERE NOT granted AND database = "
-                                "(SELECT oid FROM pg_database WHERE datname = current_database())") == 3)
+                                "(SELECT oid FROM pg_database WHERE datname = current_database())")
+               == 3)
     yield session, thread, errors
     db.execute("SELECT pg_advisory_unlock_all()")
     thread.join()

@@ -7,7 +7,8 @@ import pytest
 
 from support.layouts import cobol, statement
 from support.legacy_bytes import blocks, descriptor, segments
-from support.migrating import (ACCOUNT, account, account_rows, accounts, add_trigger, call, failures,
+from support.migrating import (ACCOUNT, account, account_rows, accounts, add_trigger, call,
+                               failures,
                                import_family, ledger, migrate, rejects, statuses)
 
 NUMBERS = range(1, 701)
@@ -29,12 +30,14 @@ def test_a_table_is_created_loaded_and_entered(db, workers):
     assert "records loaded: 700" in db.notices[-1]
     assert db.rows("SELECT * FROM new.a ORDER BY id") == account_rows(NUMBERS)
     assert ledger(db) == {("a", "a.dat"): ("verified", 700, 700, 0, 0, 0)}
-    assert db.rows("SELECT sha256, file_bytes, problem, started_at <= finished_at FROM new.obs_loads"
+    assert db.rows("SELECT sha256, file_bytes, problem, started_at <= finished_at "
+                   "FROM new.obs_loads"
                    ) == [(hashlib.sha256(data).hexdigest(), len(data), None, True)]
     assert keys(db, "a") == ["PRIMARY KEY (id)"]
     assert db.rows("SELECT obj_description(oid), col_description(oid, 2) FROM pg_class "
                    "WHERE oid = 'new.a'::regclass") == [("it's old", "who")]
-    assert db.value("SELECT count(*) FROM pg_stats WHERE (schemaname, tablename) = ('new', 'a')") == 3
+    assert db.value("SELECT count(*) FROM pg_stats "
+                    "WHERE (schemaname, tablename) = ('new', 'a')") == 3
     assert db.value("SELECT count(*) FROM new.obs_stretches") == 12
     assert db.value("SELECT count(*) FROM pg_locks WHERE locktype = 'object' AND objsubid = 1 "
                     "AND pid = pg_backend_pid()") == 0
@@ -159,20 +162,23 @@ def test_a_parent_with_its_own_key_under_a_pattern(db):
     db.write("day1.dat", "I00007L00011".encode("cp037"))
     migrate(db, reload=[db.folder / "day1.dat"])
     assert db.rows("SELECT num, amount FROM new.f_item i JOIN new.f_invoice p ON (p.file_name, "
-                   "p.record_number) = (i.file_name, parent_record) ORDER BY 1") == [(2, 10), (7, 11)]
+                   "p.record_number) = (i.file_name, parent_record) ORDER BY 1") == [(2, 10),
+                                                                                     (7, 11)]
 
 
 @pytest.mark.parametrize("occurs_as", ["rows", "arrays"])
 def test_records_with_tables_in_them(db, occurs_as):
     layout = cobol("01 R.", "  05 STOPS PIC 9.", "  05 LEG OCCURS 0 TO 9 DEPENDING ON STOPS.",
-                   "    10 PARCELS PIC 9.", "    10 WEIGHT PIC 99 OCCURS 0 TO 9 DEPENDING ON PARCELS.")
+                   "    10 PARCELS PIC 9.",
+                   "    10 WEIGHT PIC 99 OCCURS 0 TO 9 DEPENDING ON PARCELS.")
     data = db.write("r.dat", ("221234156" + "0" + "121?22") * 200)
     db.execute(statement("copybook", db.write("R.cpy", layout), filename=data, ccsid=819,
                          record_format="computed", occurs_as=occurs_as))
     migrate(db, reject_limit=200, workers=1)
     if occurs_as == "arrays":
         assert ledger(db) == {("r", "r.dat"): ("verified", 600, 400, 200, 0, 0)}
-        assert db.value("SELECT weight FROM new.r WHERE stops = 2 LIMIT 1") == [[12, 34], [56, None]]
+        assert db.value("SELECT weight FROM new.r WHERE stops = 2 LIMIT 1") == [[12, 34],
+                                                                                [56, None]]
         return
     assert ledger(db)["r_weight", "r.dat"] == ("verified", 600, 400, 200, 0, 0)
     assert db.rows("SELECT count(*), sum(weight) FROM new.r_weight") == [(600, 200 * 102)]
@@ -199,7 +205,8 @@ def test_a_target_of_the_users_own(db):
     db.table("z_names", ACCOUNT[:2], accounts(NUMBERS), record_length=17)
     db.execute("""
         CREATE TABLE new.z_names (name varchar(8) PRIMARY KEY, id numeric);
-        CREATE TABLE new.a (n bigint GENERATED ALWAYS AS IDENTITY, gone int, name char(8), id bigint,
+        CREATE TABLE new.a (n bigint GENERATED ALWAYS AS IDENTITY, gone int,
+            name char(8), id bigint,
                             balance numeric GENERATED ALWAYS AS (id * 0.25) STORED, seen bool,
                             owner text REFERENCES new.z_names) PARTITION BY HASH (id);
         ALTER TABLE new.a DROP gone;
@@ -263,6 +270,7 @@ def test_the_ledger_has_replica_identities(db):
     db.table("a", ACCOUNT, b"")
     migrate(db)
     assert ledger(db) == {("a", "a.dat"): ("verified", 0, 0, 0, 0, 0)}
-    assert db.column("SELECT relname FROM pg_class JOIN pg_index ON indrelid = oid AND indisprimary "
+    assert db.column("SELECT relname FROM pg_class JOIN pg_index ON indrelid = oid "
+                     "AND indisprimary "
                      "WHERE relnamespace = 'new'::regnamespace ORDER BY 1") == [
         "obs_loads", "obs_rejects", "obs_stretches", "obs_tables"]

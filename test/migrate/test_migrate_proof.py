@@ -11,7 +11,8 @@ MEDDLING = {
     "a lost row": ("IF NEW.id = 400 THEN RETURN NULL; END IF", "the target has 699"),
     "a doubled row": ("IF NEW.id = 400 AND pg_trigger_depth() = 1 THEN "
                       "INSERT INTO new.a SELECT NEW.*; END IF", "the target has 701"),
-    "one lost and one doubled": ("IF NEW.id = 400 THEN NEW.id = 401; NEW.name = 'N401'; NEW.balance = 100.25; END IF",
+    "one lost and one doubled": ("IF NEW.id = 400 THEN NEW.id = 401; NEW.name = 'N401'; "
+                                 "NEW.balance = 100.25; END IF",
                                  "in id, name, balance"),
     "errors that cancel": ("NEW.balance = NEW.balance + (NEW.id = 1)::int - (NEW.id = 700)::int",
                            "in balance"),
@@ -30,7 +31,8 @@ def test_a_trigger_that_meddles(db, fault, workers):
     for _ in range(2):
         assert why in failures(db, workers=workers)
         assert list(statuses(db).values()) == ["failed"]
-    assert db.value("SELECT agrees FROM obs_reconcile('a', 'new.a') WHERE column_name IS NULL") is False
+    assert db.value("SELECT agrees FROM obs_reconcile('a', 'new.a') "
+                    "WHERE column_name IS NULL") is False
     db.execute("DROP TRIGGER meddle ON new.a")
     migrate(db, reload=[path], workers=workers)
     assert db.value("SELECT bool_and(agrees) FROM obs_reconcile('a', 'new.a')")

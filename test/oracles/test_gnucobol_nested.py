@@ -1,6 +1,6 @@
 """Random nested records that GnuCOBOL writes read right as arrays and as rows, and it reads ours.
 
-COBOL allows no count inside a table, so a program writes such a record in parts: its head, then each
+COBOL allows no count inside a table, so such a record is written in parts: its head, then each
 element as a record description of its own, and then its tail. Every part may have tables within
 tables, which GnuCOBOL places by the counts at the start of that part.
 """

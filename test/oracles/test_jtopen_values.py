@@ -124,7 +124,8 @@ def test_multibyte_text(db, convert, syntax, ccsid, alphabet):
 
 HEBREW = "".join(map(chr, range(0x5D0, 0x5EB)))
 # Without lam, whose ligature with alef JTOpen takes apart only where the field has a spare blank.
-ARABIC = "\u0627\u0628\u062a\u062c\u062d\u062f\u0631\u0639\u0641\u0642\u0643\u0645\u0646\u0648\u064a"
+ARABIC = ("\u0627\u0628\u062a\u062c\u062d\u062f\u0631\u0639"
+          "\u0641\u0642\u0643\u0645\u0646\u0648\u064a")
 
 
 def sentences(rng, letters):
@@ -140,7 +141,8 @@ def sentences(rng, letters):
 @pytest.mark.parametrize("ccsid, letters", [(424, HEBREW), (420, ARABIC)], ids=["424", "420"])
 def test_visual_text(db, convert, ccsid, letters):
     """We read what JTOpen writes as JTOpen does, and JTOpen reads what we write."""
-    records = convert(("text", 50, ccsid, text) for text in sentences(random.Random(ccsid), letters))
+    records = convert(("text", 50, ccsid, text)
+                      for text in sentences(random.Random(ccsid), letters))
 
     def read_by_jtopen(stored):
         return [text.decode().rstrip(" ")

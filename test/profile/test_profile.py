@@ -22,10 +22,13 @@ def test_figures_are_those_of_sql(db, batches):
     columns = [*ACCOUNT, ("wide", "numeric", {"syntax": "P", "length": 12, "decimals": 1}),
                ("day", "date", {"syntax": "B", "length": 2})]
     db.table("t", columns, b"".join(
-        account(rng.randrange(-999, 999), bad=n % 50 == 0) + packed(rng.randrange(10 ** n % 10 ** 23 + 9), 12)
-        + binary(rng.choice([-32768, rng.randrange(9999)]), 2) for n in range(1000)), on_error="set_null")
+        account(rng.randrange(-999, 999), bad=n % 50 == 0)
+        + packed(rng.randrange(10 ** n % 10 ** 23 + 9), 12)
+        + binary(rng.choice([-32768, rng.randrange(9999)]), 2) for n in range(1000)),
+             on_error="set_null")
     db.execute(f"SET obs_fdw.enable_batch_decoders = {batches}")
-    for (name, type_name, _), row, offset in zip(columns, profile(db), [0, 4, 12, 17, 29], strict=True):
+    for (name, type_name, _), row, offset in zip(columns, profile(db), [0, 4, 12, 17, 29],
+                                                 strict=True):
         total = "NULL" if type_name in ("text", "date") else f"sum({name})"
         filled, least, greatest, total = db.rows(
             f"SELECT count({name}), min({name})::text, max({name})::text, {total} FROM t")[0]
@@ -45,7 +48,8 @@ FORMATS = {"YYYYMMDD": "%Y%m%d", "MMDDYYYY": "%m%d%Y", "DDMMYYYY": "%d%m%Y", "YY
 def stored(value, storage, width):
     if storage == "X":
         return value.encode("cp037")
-    return {"9": lambda: value.encode("cp037"), "COMP-3": lambda: packed(int(value), width // 2 + 1),
+    return {"9": lambda: value.encode("cp037"),
+            "COMP-3": lambda: packed(int(value), width // 2 + 1),
             "COMP": lambda: binary(int(value), 4)}[storage]()
 
 
@@ -55,7 +59,8 @@ def stored(value, storage, width):
 def test_a_rule_gives_the_dates(db, pattern, storage):
     width = len(pattern)
     nones = ["".join(digit if c.isalpha() else c for c in pattern) for digit in "09"]
-    values = [day.strftime(FORMATS[pattern]).replace("C", str(day.year // 100 - 19)) for day in DAYS]
+    values = [day.strftime(FORMATS[pattern]).replace("C", str(day.year // 100 - 19))
+              for day in DAYS]
     data = b"".join(stored(value, storage, width) for value in nones + values)
     data += b"\x40" * (len(data) // (len(DAYS) + 2))
     picture = f"X({width})" if storage == "X" else f"9({width}) {storage.strip('9')}"
@@ -73,7 +78,8 @@ def test_timestamps_and_arrays(db):
     load(db, "copybook", layout, data)
     load(db, "copybook", layout, data, columns=", ".join(row["rule"] for row in profile(db)))
     assert records(db) == [{"a": datetime(2024, 2, 29, 13, 45, 59, 123456),
-                            "b": datetime(2024, 2, 29, 13, 45, 59), "c": [date(1999, 12, 31), None]}]
+                            "b": datetime(2024, 2, 29, 13, 45, 59),
+                            "c": [date(1999, 12, 31), None]}]
 
 
 @pytest.mark.parametrize("values, advice", [
@@ -95,7 +101,8 @@ def test_no_rule_without_certainty(db, values, advice):
 
 
 def test_fillings_and_control_characters(db):
-    layout = cobol("01 R.", "  05 P PIC S9(5) COMP-3.", "  05 T PIC X(9).", "  05 B PIC S9(9) COMP.")
+    layout = cobol("01 R.", "  05 P PIC S9(5) COMP-3.", "  05 T PIC X(9).",
+                   "  05 B PIC S9(9) COMP.")
     good = packed(5, 3) + ebcdic("some text") + binary(7, 4)
     data = good + b"\x40" * 16 + b"\x00" * 16 + b"\xff" * 16 + good.replace(b"\x40", b"\x05")
     load(db, "copybook", layout, data)
@@ -117,7 +124,8 @@ def test_a_rule_keeps_the_null_equivalent_of_osb(db):
 def test_gaps_are_for_the_owner(db):
     db.table("t", [char("a", 1, 2), char("b", 1, 5)], ebcdic("  AxyB ", "  A  B "), record_length=7)
     gap = profile(db)[2:]
-    assert [(row["column_name"], row["field_offset"], row["filled"]) for row in gap] == [(None, 3, 1)]
+    assert [(row["column_name"], row["field_offset"], row["filled"])
+            for row in gap] == [(None, 3, 1)]
     role = db.role()
     assert db.connect(role).error("SELECT obs_profile('t')").sqlstate == "42501"
     db.execute(f"GRANT SELECT ON t TO {role}")

@@ -16,11 +16,13 @@ def diff(db, arguments=""):
 def tables(db):
     db.table("s", [*ACCOUNT, ("record_number", "bigint")], accounts([1, 2, 3, 4, 5, 5]))
     db.execute("""CREATE TABLE t (id bigint, name text, balance numeric);
-                  INSERT INTO t VALUES (1, 'N1', 0.250), (2, NULL, 0.51), (4, 'N4', 1), (4, 'N4', 1),
+                  INSERT INTO t VALUES (1, 'N1', 0.250), (2, NULL, 0.51),
+                    (4, 'N4', 1), (4, 'N4', 1),
                                        (5, 'N5', 1.25), (6, 'N6', 0)""")
 
 
-BY_ID = [("changed", {"id": 2}, "balance", "0.50", "0.51"), ("changed", {"id": 2}, "name", "N2", None),
+BY_ID = [("changed", {"id": 2}, "balance", "0.50", "0.51"),
+         ("changed", {"id": 2}, "name", "N2", None),
          ("only_source", {"id": 3}, None, None, None), ("duplicate", {"id": 4}, None, None, None),
          ("duplicate", {"id": 5}, None, None, None), ("only_target", {"id": 6}, None, None, None)]
 
@@ -40,7 +42,8 @@ def test_columns_that_one_side_lacks(db, tables):
     assert "of the key" in db.error("SELECT obs_diff('s', 't', '{record_number}')").message_primary
     db.execute("ALTER TABLE t DROP name, ADD n serial PRIMARY KEY")
     assert len(diff(db)) == 6
-    assert "whole rows are compared" in db.notices[-2] and '"name" is not compared' in db.notices[-1]
+    assert "whole rows are compared" in db.notices[-2]
+    assert '"name" is not compared' in db.notices[-1]
 
 
 def test_against_a_full_join_past_work_mem(db):

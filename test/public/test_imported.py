@@ -132,7 +132,8 @@ def test_aws_clients_in_one_statement(db, read):
 
 def test_cobrix_segments_in_one_statement(db, read):
     folder = read("cobrix-test5-rdw-le", record_format="rdw", rdw_byte_order="little",
-                  rdw_includes_self=False, type_field="SEGMENT-ID", parents="CONTACTS=STATIC-DETAILS",
+                  rdw_includes_self=False, type_field="SEGMENT-ID",
+                  parents="CONTACTS=STATIC-DETAILS",
                   record_types="STATIC-DETAILS=C; CONTACTS=P", redefines="all",
                   columns="""taxpayer_str text OPTIONS (only_if 'taxpayer_type=A'),
                              taxpayer_num bigint OPTIONS (only_if 'taxpayer_type=N')""")

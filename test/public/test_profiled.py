@@ -7,7 +7,8 @@ import pytest
 from support.layouts import load, records
 
 DATES = {
-    "aws-client-multilayout": ({"redefines": "CLIENT-MAIN", "match": "CLIENT-TYPE=1"}, ["client_bdate"]),
+    "aws-client-multilayout": ({"redefines": "CLIENT-MAIN", "match": "CLIENT-TYPE=1"},
+                               ["client_bdate"]),
     "aws-cobvbfm2-odo-rdw": ({"record_format": "rdw"}, []),
     "carddemo-acctdata": ({}, ["acct_open_date", "acct_expiraion_date", "acct_reissue_date"]),
     "carddemo-dalytran": ({}, ["dalytran_orig_ts"]),
@@ -28,5 +29,6 @@ def test_published_dates(db, public_data, name):
         before = records(db)
         load(db, "copybook", *files, columns=", ".join(rules.values()), **options)
         for text, typed in zip(before, records(db), strict=True):
-            assert all(datetime.fromisoformat(text[column]) == datetime.fromisoformat(str(typed[column]))
+            assert all(datetime.fromisoformat(text[column])
+                       == datetime.fromisoformat(str(typed[column]))
                        for column in rules)

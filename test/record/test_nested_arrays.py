@@ -56,7 +56,8 @@ def declare_amounts(db, **options):
             [source("r", "record_number"), source("line_n", "element_1"),
              source("part_n", "element_2"), digits("id", 2, 0), char("code", 2, 3),
              digits("value", 3, 6), char("flag", 1, 12), char("tail", 2, 33)],
-            hidden_columns=hidden(LINES, ("codes", *CODE[1:]), PARTS, AMOUNT), rows_of="amount", **options)
+            hidden_columns=hidden(LINES, ("codes", *CODE[1:]), PARTS, AMOUNT), rows_of="amount",
+            **options)
 
 
 def amount_rows(model):
@@ -75,7 +76,8 @@ def test_as_arrays_and_as_rows(db, framing):
         db.execute(f"SET obs_fdw.enable_batch_decoders = {batches}")
         assert db.rows("SELECT * FROM t") == [as_arrays(order) for order in model]
         assert db.rows("SELECT * FROM amounts") == amount_rows(model)
-    assert db.rows("SELECT * FROM obs_check('t') UNION ALL SELECT * FROM obs_check('amounts')") == []
+    assert db.rows("SELECT * FROM obs_check('t') UNION ALL SELECT * "
+                   "FROM obs_check('amounts')") == []
 
 
 def test_a_count_outside_both_tables_and_a_fixed_outer_table(db):
@@ -169,7 +171,8 @@ def test_rows_are_read_only_and_survive_a_dump(db, new_db):
     assert "one row is not one record" in db.error(
         "INSERT INTO amounts (id) VALUES (1)").message_detail
     other = new_db()
-    other.client("psql", "-v", "ON_ERROR_STOP=1", stdin=db.client("pg_dump", "-t", "amounts").stdout)
+    other.client("psql", "-v", "ON_ERROR_STOP=1",
+                 stdin=db.client("pg_dump", "-t", "amounts").stdout)
     assert other.rows("SELECT * FROM amounts") == amount_rows(model)
 
 

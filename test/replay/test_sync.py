@@ -43,7 +43,8 @@ def test_a_table_joins_later_from_its_own_snapshot(db):
     sync(db)
     assert "journaled files that have no table: KIDS" in db.notices[-1]
     declare(db, "kid", object="KIDS", valid_after=at(2))
-    db.execute("CREATE TABLE new.kid (LIKE new.t INCLUDING ALL); INSERT INTO new.kid VALUES (1, 'N', 1)")
+    db.execute("CREATE TABLE new.kid (LIKE new.t INCLUDING ALL); INSERT INTO new.kid VALUES (1, "
+               "'N', 1)")
     assert sync(db) == {"kid": (1, 0, 0), "t": (0, 0, 0)}
 
 
@@ -67,9 +68,11 @@ def test_a_snapshot_that_was_taken_as_a_journal(db):
     db.execute("DROP TABLE new.t")
     assert sync(db, create_missing=True) == {"t": (4, 0, 1)}
     db.execute("DELETE FROM new.obs_positions;"
-               f"ALTER FOREIGN TABLE t OPTIONS (SET object 'ACCOUNTS', ADD valid_after '{at(100)}')")
-    export(db, "first", [entry("PT", 4, (4, "D", None)), entry("UP", 3, (3, "C", None)), entry("DL", 1),
-                         entry("PX", 2, (2, "B", 2))], first=100)
+               "ALTER FOREIGN TABLE t OPTIONS (SET object 'ACCOUNTS', ADD valid_after "
+               f"'{at(100)}')")
+    export(db, "first",
+           [entry("PT", 4, (4, "D", None)), entry("UP", 3, (3, "C", None)), entry("DL", 1),
+            entry("PX", 2, (2, "B", 2))], first=100)
     sync(db)
     assert rows(db) == [(2, 2, "B", 2), (3, 3, "C", None), (4, 4, "D", None)]
 
@@ -81,8 +84,9 @@ def test_a_clear_deletes_one_member_and_a_label_does_not_limit_it(db, apart):
     db.execute("DROP FOREIGN TABLE t; INSERT INTO new.t VALUES ('A', 'earlier', 9, '', 0)")
     for member in "AB":
         part = {"source": "jombr"} if apart == "jombr" else {"constant": member}
-        declare(db, member.lower(), [("part", "text", part), ("loaded", "text", {"constant": "now"}),
-                                     *COLUMNS], member=member, target="t", key="id")
+        declare(db, member.lower(),
+                [("part", "text", part), ("loaded", "text", {"constant": "now"}),
+                 *COLUMNS], member=member, target="t", key="id")
     assert sync(db) == {"a": (1, 0, 2), "b": (1, 0, 0)}
     assert rows(db) == [("B", "now", 1, "N", 1)]
     export(db, "second", [Entry("F CR", jombr="A"), *cycle(4, change_file(members="AB"))], first=3)
@@ -101,7 +105,8 @@ def test_updates_whose_images_lie_apart(db):
 @pytest.mark.parametrize("fault, words", [
     ("INSERT INTO new.t VALUES (150, '', 0)", "already exists"),
     ("ALTER TABLE new.t ADD CHECK (id <> 150)", "check constraint"),
-    ("CREATE UNIQUE INDEX ON new.t (amount); INSERT INTO new.t VALUES (0, '', 150)", "duplicate key"),
+    ("CREATE UNIQUE INDEX ON new.t (amount); INSERT INTO new.t VALUES (0, '', 150)",
+     "duplicate key"),
 ])
 def test_a_long_run_of_inserts_stops_at_the_right_entry(db, fault, words):
     library(db, inserts(range(1, 300)))
@@ -137,7 +142,8 @@ def test_row_security_holds_for_a_run_of_inserts(db):
     library(db, inserts(range(1, 200)))
     role = db.role()
     db.execute(f"""GRANT ALL ON SCHEMA new TO {role}; GRANT ALL ON t, new.t TO {role};
-                   ALTER TABLE new.t ENABLE ROW LEVEL SECURITY; CREATE POLICY p ON new.t USING (id < 99)""")
+                   ALTER TABLE new.t ENABLE ROW LEVEL SECURITY;
+                   CREATE POLICY p ON new.t USING (id < 99)""")
     assert "row-level security" in refusal(db.connect(role))
 
 

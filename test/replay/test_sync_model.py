@@ -36,7 +36,8 @@ def create_targets(db, rng):
 
 def state(db, model):
     return ({file: set(db.rows(f"TABLE new.{file}")) for file in model.added},
-            db.value("SELECT to_regclass('new.obs_positions')") and sorted(db.rows("TABLE new.obs_positions")))
+            db.value("SELECT to_regclass('new.obs_positions')")
+            and sorted(db.rows("TABLE new.obs_positions")))
 
 
 def sync_by_the_hints(db, model):
@@ -56,7 +57,8 @@ def sync_by_the_hints(db, model):
 
 
 def audit(db, after=None):
-    rows = db.rows("SELECT commit_position, sequence, user_name, upper(split_part(table_name, '_', 1)),"
+    rows = db.rows("SELECT commit_position, sequence, user_name, upper(split_part(table_name, "
+                   "'_', 1)),"
                    " member, rrn, operation, column_name, old_value, new_value"
                    " FROM obs_journal_audit('public', %s)", after)
     return [row[1:] for row in rows], rows[-1][0] if rows else after

@@ -94,7 +94,8 @@ def test_a_first_export_that_begins_too_late(db):
 
 @pytest.mark.parametrize("cure", ["snapshot", "accept"])
 @pytest.mark.parametrize("stop", [Entry("F MR"), Entry("R ZZ"), entry("DL", 9, (9, "Z", 0)),
-                                  entry("PT", 7, (1, "AGAIN", 0)), Entry("R PT", b"\xff" * 14, joctrr=8)],
+                                  entry("PT", 7, (1, "AGAIN", 0)),
+                                  Entry("R PT", b"\xff" * 14, joctrr=8)],
                          ids=["restore", "unknown", "no row", "exists", "bad field"])
 def test_an_entry_that_stops_the_call(db, stop, cure):
     library(db, INSERTS[:1])
@@ -164,7 +165,8 @@ def test_a_cascade_that_comes_back_through_another_table(db):
     db.execute("CREATE TABLE new.own (id int PRIMARY KEY REFERENCES new.t ON DELETE CASCADE);"
                "CREATE TABLE new.kid (id int PRIMARY KEY REFERENCES new.own ON DELETE CASCADE)")
     assert 'could cascade through "own" into "kid"' in refusal(db)
-    db.execute("ALTER TABLE new.own DROP CONSTRAINT own_id_fkey, ADD FOREIGN KEY (id) REFERENCES new.t")
+    db.execute("ALTER TABLE new.own DROP CONSTRAINT own_id_fkey, ADD FOREIGN KEY (id) "
+               "REFERENCES new.t")
     assert sync(db)["t"] == (3, 0, 0)
 
 

@@ -33,5 +33,6 @@ def test_wide_values_count_but_are_not_kept(db):
 def test_obs_check_stops_at_a_limit(db):
     db.table("t", AMOUNT, (descriptor(2) + b"\xff\xff") * 1000 + b"no descriptor",
              record_format="rdw")
-    assert db.column("SELECT (c).record_number FROM (SELECT obs_check('t') AS c LIMIT 2) s") == [1, 2]
+    assert db.column("SELECT (c).record_number FROM (SELECT obs_check('t') AS c LIMIT 2) s") == [1,
+                                                                                                 2]
     assert "descriptor" in db.error("SELECT count(*) FROM obs_check('t')").message_primary

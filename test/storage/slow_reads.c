@@ -7,6 +7,9 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/syscall.h>
+
+/* glibc's names for the parameters of pread are reserved, so ours must differ. */
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
 #include <unistd.h>
 
 static int
@@ -25,7 +28,6 @@ is_held(int fd)
 	return access(path, F_OK) == 0;
 }
 
-/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): glibc's are reserved */
 ssize_t
 pread(int fd, void *buffer, size_t size, off_t offset)
 {
@@ -33,3 +35,4 @@ pread(int fd, void *buffer, size_t size, off_t offset)
 		usleep(10000);
 	return syscall(SYS_pread64, fd, buffer, size, offset);
 }
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

@@ -152,7 +152,8 @@ def test_only_the_owner_sees_bytes_that_no_column_declares(db):
 
 def test_only_drafts_that_can_still_be_needed_are_kept(db):
     db.table("t", NUMBER, writable=True)
-    db.execute("BEGIN; INSERT INTO t VALUES (-1); SAVEPOINT s; TRUNCATE t; INSERT INTO t VALUES (0)")
+    db.execute("BEGIN; INSERT INTO t VALUES (-1); SAVEPOINT s; TRUNCATE t; INSERT INTO t "
+               "VALUES (0)")
     db.table("same", NUMBER, filename="t.dat")
     db.execute("DECLARE c CURSOR FOR SELECT n FROM same")
     db.execute("""DO $$ BEGIN FOR i IN 1..50 LOOP

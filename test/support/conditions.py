@@ -1,4 +1,4 @@
-"""A random table whose values often collide, and random conditions on it, for differential tests."""
+"""A random table whose values often collide, and random conditions on it."""
 
 import datetime
 import struct

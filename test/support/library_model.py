@@ -16,7 +16,8 @@ PARENT = {"ORD": "CUST", "LINE": "ORD"}
 CHILD = {parent: child for child, parent in PARENT.items()}
 MEMBERS = [("CUST", "CUST"), ("ORD", "ORD"), ("LINE", "LINE"), ("LOG", "LOG"), ("HIST", "OLD"),
            ("HIST", "NEW")]
-BASE = [("id", "integer", {"syntax": "B", "length": 4}), ("up", "integer", {"syntax": "B", "length": 4}),
+BASE = [("id", "integer", {"syntax": "B", "length": 4}),
+        ("up", "integer", {"syntax": "B", "length": 4}),
         ("amount", "integer", {"syntax": "P", "length": 4})]
 DEFAULT = "D"
 
@@ -45,7 +46,8 @@ class Library:
 
     def write(self, kind, data=b"", nvi="", member=None, **fields):
         self.sequence += self.rng.choice([1, 1, 1, 4])
-        names = {"joobj": member[0], "jombr": member[1] if kind[0] != "D" else None} if member else {}
+        names = {"joobj": member[0],
+                 "jombr": member[1] if kind[0] != "D" else None} if member else {}
         self.entries.append(Entry(kind, data, nvi, joseqn=self.sequence, **names, **fields,
                                   jotstp=START + timedelta(seconds=len(self.entries))))
 
@@ -66,7 +68,8 @@ class Library:
         logged = [(self.sequence, f"USER{job.lane}", *member, rrn,
                    "update" if old and new else "insert" if new else "delete", name,
                    *(None if value is None else str(value) for value in pair))
-                  for name, *pair in zip(names, old or [None] * len(names), new or [None] * len(names))
+                  for name,
+                  *pair in zip(names, old or [None] * len(names), new or [None] * len(names))
                   if not (old and new and pair[0] == pair[1])]
         job.changes.append((member, rrn, old, new, logged))
 
@@ -100,9 +103,11 @@ class Library:
         if what == "insert" and free:
             self.last_rrn[member] += 1
             self.change(job, member, self.last_rrn[member],
-                        (rng.choice(free), up, rng.randrange(-99, 99), *"N" * self.added[member[0]]))
+                        (rng.choice(free), up, rng.randrange(-99, 99),
+                         *"N" * self.added[member[0]]))
         elif what == "update":
-            self.change(job, member, rrn, (rows[rrn][0], up, rng.choice([None, 1, 2]), *rows[rrn][3:]))
+            self.change(job, member, rrn,
+                        (rows[rrn][0], up, rng.choice([None, 1, 2]), *rows[rrn][3:]))
         elif what == "rekey" and free:
             self.with_children(job, member, rrn, (rng.choice(free), *rows[rrn][1:]))
         else:
@@ -149,7 +154,8 @@ class Library:
         elif event == "clear":
             member = self.rng.choice(MEMBERS[2:])
             self.write("F CR", member=member)
-            self.audit.append((self.sequence, "TELLER", *member, None, "truncate", None, None, None))
+            self.audit.append((self.sequence, "TELLER", *member, None, "truncate", None, None,
+                               None))
             self.rows[member], self.last_rrn[member] = {}, 0
         elif event == "alter":
             for member in self.change_file(job, file, "0"):
@@ -181,7 +187,7 @@ class Library:
                     self.end(job)
 
     def committed(self, file):
-        """The rows of a file as its target has them: with the member or the number, where needed."""
+        """The rows of a file as its target has them: with any member or number that it needs."""
         rows = {member: dict(rows) for member, rows in self.rows.items() if member[0] == file}
         for job in self.jobs:
             for member, rrn, old, _, _ in reversed(job.changes):

@@ -19,7 +19,8 @@ def export(db, name, entries, first=1, form=ROOMY):
 
 
 def declare(db, name="t", columns=COLUMNS, form=ROOMY, **options):
-    db.table(name, columns, **{**form.options, "filename": "*.jrn", "object": "ACCOUNTS", **options})
+    db.table(name, columns,
+             **{**form.options, "filename": "*.jrn", "object": "ACCOUNTS", **options})
 
 
 def library(db, entries, columns=TARGET, **options):

@@ -17,7 +17,8 @@ EVERY_KIND = [
     field("opened", "date", "B", 4), field("short_day", "date", "B", 2, null_equivalent="highest"),
     field("balance", "numeric(13,2)", "P", 7, null_equivalent="novalue"),
     field("qty", "numeric(3,0)", "P", 2, null_equivalent="-1", offset=40),
-    field("active", "boolean", "C", 1), field("note", "text", "V", 20), field("uni", "text", "UN", 8),
+    field("active", "boolean", "C", 1), field("note", "text", "V", 20),
+    field("uni", "text", "UN", 8),
     field("raw", "bytea", "RD", 9), field("rate", "double precision", "F", 8),
     ("origin", "text", {"constant": "from the new system, " * 3 + "it's said"}),
     ("since", "date", {"constant": "2020-02-29"}), ("factor", "numeric(3,1)", {"constant": "-1.5"}),
@@ -42,7 +43,8 @@ def test_a_deck_imports_to_the_same_layout_and_key(db, framing):
 
 
 def test_the_columns_of_the_cards(db):
-    db.table("out", [KEY, field("pay", "numeric(5,2)", "P", 3, null_equivalent="highest")], key="id")
+    db.table("out", [KEY, field("pay", "numeric(5,2)", "P", 3, null_equivalent="highest")],
+             key="id")
     size, _, _, _, table, key, pay = db.value("SELECT obs_cards('out')").splitlines()
     assert (size[14:29], size[30:33]) == ("100000".rjust(15), " 50")
     assert (table[:12], table[63:66], key[56]) == ("H 001 R ENGL", "OUT", "P")
@@ -50,10 +52,12 @@ def test_the_columns_of_the_cards(db):
 
 
 @pytest.mark.parametrize("column", [
-    field("c", "integer", "zoned", 4), field("c", "integer", "B", 1), field("c", "numeric", "P", 17),
+    field("c", "integer", "zoned", 4), field("c", "integer", "B", 1),
+    field("c", "numeric", "P", 17),
     field("c", "numeric(4,2)", "B", 2), field("c", "integer", "P", 2, sign="unsigned"),
     field("c", "integer", "B", 2, byte_order="little"), field("c", "text", "C", 2, ccsid=819),
-    field("c", "real", "F", 4, float_format="ieee"), field("c", "real", "F", 4, null_equivalent="novalue"),
+    field("c", "real", "F", 4, float_format="ieee"),
+    field("c", "real", "F", 4, null_equivalent="novalue"),
     field("c", "date", "P", 5, datetime_format="YYYYMMDD"), field("c", "timestamp", "C", 26),
     field("c", "integer[]", "B", 4, occurs=2), field("c", "text", "C", 2, null_equivalent="0xFF"),
     field("c", "integer", "P", 2, null_equivalent="blanks"), field("c", "text", "C", 4000),
@@ -64,7 +68,8 @@ def test_the_columns_of_the_cards(db):
 def test_what_osb_cannot_describe_names_the_column(db, column):
     db.table("out", [KEY, column], key="id")
     error = db.error("SELECT obs_cards('out')")
-    assert error.sqlstate == "0A000" and f'"{column[0]}"' in error.message_primary + error.message_detail
+    assert error.sqlstate == "0A000"
+    assert f'"{column[0]}"' in error.message_primary + error.message_detail
 
 
 @pytest.mark.parametrize("options, why", [
@@ -87,7 +92,8 @@ def test_sort_keys_give_ebcdic_and_numeric_order(db):
              rng.randrange(-300, 300, 299), rng.randrange(-9999, 9999)) for _ in range(2000)}
     db.execute("CREATE TABLE r (code text, n numeric, id int, day int); INSERT INTO r VALUES "
                + ", ".join(map(str, rows)))
-    assert db.rows("SELECT * FROM r ORDER BY obs_sort_key((n, code, id, date '1980-01-01' + day)::public.out)"
+    assert db.rows("SELECT * FROM r "
+                   "ORDER BY obs_sort_key((n, code, id, date '1980-01-01' + day)::public.out)"
                    ) == sorted(rows, key=lambda row: (row[0].ljust(3).encode("cp037"), *row[1:]))
 
 

@@ -125,7 +125,7 @@ obs_text_encode(const ObsCharset *charset, const char *utf8, int utf8_length, ui
 bool
 obs_text_has_character(const ObsCharset *charset, const char *utf8, int utf8_length)
 {
-	uint8_t bytes[8 + OBS_TEXT_ENCODE_SLACK];
+	uint8_t bytes[8 + OBS_TEXT_ENCODE_SLACK] = {0};
 	char again[OBS_UTF8_SIZE(sizeof(bytes))];
 	int length;
 

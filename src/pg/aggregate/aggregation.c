@@ -11,6 +11,7 @@
 
 #include "miscadmin.h"
 #include "nodes/makefuncs.h"
+#include "nodes/nodeFuncs.h"
 #include "utils/memutils.h"
 
 #include "pg/aggregate/accumulate.h"
@@ -64,6 +65,17 @@ make_decider(ForeignScanState *node, const ObsPredicate *predicate)
 					 : NULL;
 }
 
+/*
+ * The executor checks the right to run an expression's functions when it prepares the expression.
+ */
+static void
+check_rights(Expr *expr)
+{
+	expr = copyObject(expr);
+	fix_opfuncids((Node *) expr);
+	(void) ExecInitExpr(expr, NULL);
+}
+
 /* The planner has recognized all of this, by the same layout. */
 static void
 begin(ForeignScanState *node)
@@ -90,13 +102,14 @@ begin(ForeignScanState *node)
 		if ((output->aggregate = obs_aggregate_recognize(scan->layout, relid, (Aggref *) expr)) ==
 			NULL)
 			elog(ERROR, "the plan has an aggregate that the scan cannot compute");
+		check_rights(((Aggref *) expr)->aggfilter);
 		output->column = column_of(scan, output->aggregate->field);
 		output->filter = make_decider(node, output->aggregate->filter);
 	}
+	check_rights(make_ands_explicit(scan->conditions));
 	if (scan->conditions != NIL &&
 		(aggregation->conditions = make_decider(
-			 node, obs_predicate_recognize(scan->layout, relid,
-										   make_ands_explicit(scan->conditions)))) == NULL)
+			 node, obs_predicate_recognize_all(scan->layout, relid, scan->conditions))) == NULL)
 		elog(ERROR, "the plan has a condition that the scan cannot decide");
 	aggregation->pass_context =
 		AllocSetContextCreate(CurrentMemoryContext, "obs_fdw operands", ALLOCSET_SMALL_SIZES);

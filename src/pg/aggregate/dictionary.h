@@ -13,7 +13,7 @@ typedef struct ObsDictionary ObsDictionary;
 extern ObsDictionary *obs_dictionary_create(const ObsType *type);
 
 /* Sets numbers[i], from 1, for each row that is wanted and has this cell. */
-extern void obs_dictionary_number(ObsDictionary *dictionary, const ObsColumn *column, uint8 cell,
+extern void obs_dictionary_number(ObsDictionary *dictionary, const ObsColumn *from, uint8 cell,
 								  const uint8 *wanted, int count, uint64 *numbers);
 
 extern Datum obs_dictionary_value(const ObsDictionary *dictionary, uint64 number);

@@ -70,7 +70,8 @@ obs_aggregate_recognize(const ObsLayout *layout, Index relid, const Aggref *call
 			return NULL;
 	}
 	if (call->aggfilter &&
-		(aggregate->filter = obs_predicate_recognize(layout, relid, call->aggfilter)) == NULL)
+		((aggregate->filter = obs_predicate_recognize(layout, relid, call->aggfilter)) == NULL ||
+		 obs_predicate_can_fail(aggregate->filter)))
 		return NULL;
 
 	HeapTuple tuple = SearchSysCache1(AGGFNOID, ObjectIdGetDatum(call->aggfnoid));

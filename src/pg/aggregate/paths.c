@@ -17,6 +17,7 @@
 #include "optimizer/planmain.h"
 #include "optimizer/planner.h"
 #include "optimizer/prep.h"
+#include "optimizer/restrictinfo.h"
 #include "optimizer/tlist.h"
 #include "parser/parsetree.h"
 #include "utils/selfuncs.h"
@@ -83,7 +84,10 @@ recognize_leaf(Leaf *leaf, const ObsLayout *layout)
 		const ObsPredicate *predicate =
 			obs_predicate_recognize(layout, relid, lfirst_node(RestrictInfo, cell)->clause);
 
-		if (predicate == NULL || !obs_enable_early_filter)
+		/* All conditions are decided on all rows, those that a row policy hides too. */
+		if (predicate == NULL || !obs_enable_early_filter ||
+			(!restriction_is_securely_promotable(lfirst(cell), leaf->table) &&
+			 obs_predicate_can_fail(predicate)))
 			return false;
 		obs_predicate_parts(predicate, layout, NULL, &leaf->operands);
 	}
@@ -243,6 +247,9 @@ partial_path(PlannerInfo *root, RelOptInfo *rel, List *leaves, bool parallel)
 		paths = lappend(paths, path);
 		workers = Max(workers, path->parallel_workers);
 	}
+
+	if (paths == NIL)
+		return NULL;
 
 	Path *path = linitial(paths);
 

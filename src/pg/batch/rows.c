@@ -106,13 +106,6 @@ obs_rows_next(ObsRows *rows, Datum *values, bool *isnull)
 	return true;
 }
 
-const ObsRecord *
-obs_rows_record(const ObsRows *rows)
-{
-	Assert(rows->next_row > 0);
-	return obs_batch_row_record(rows->batch, rows->next_row - 1);
-}
-
 void
 obs_rows_place(const ObsRows *rows, int64 *number, int64 *offset)
 {

@@ -28,10 +28,7 @@ extern ObsBatchReader *obs_rows_reader(const ObsRows *rows);
  */
 extern bool obs_rows_next(ObsRows *rows, Datum *values, bool *isnull);
 
-/* The record that the last row came from. */
-extern const ObsRecord *obs_rows_record(const ObsRows *rows);
-
-/* Its number and offset alone, which are quicker to have. */
+/* The number and offset of the record that the last row came from. */
 extern void obs_rows_place(const ObsRows *rows, int64 *number, int64 *offset);
 
 extern void obs_rows_rewind(ObsRows *rows);

@@ -336,8 +336,8 @@ step_from_previous(const ObsSelection *selection, const ObsField *field, int pos
 	}
 	if (index[0] != index[-1] || field->only_if)
 		return -1;
-	if (field->ndims == 0)
-		return 0;
+	if (field->ndims == 0 || selection->elements == NULL)
+		return field->ndims == 0 ? 0 : -1;
 
 	const int *element = selection->elements[position];
 	const int *previous = selection->elements[position - 1];

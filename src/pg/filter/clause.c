@@ -103,19 +103,19 @@ obs_collation_is_deterministic(Oid collation)
 }
 
 int
-obs_comparison_strategy(const ObsField *field, Oid operator, Oid * operand_type)
+obs_comparison_strategy(const ObsField *field, Oid opno, Oid *operand_type)
 {
 	Oid column_type;
 
-	if (!OidIsValid(operator))
+	if (!OidIsValid(opno))
 		return 0;
-	op_input_types(operator, & column_type, operand_type);
+	op_input_types(opno, &column_type, operand_type);
 	if (!is_comparable(field, column_type) || !is_comparable(field, *operand_type))
 		return 0;
 
 	Oid family = lookup_type_cache(column_type, TYPECACHE_BTREE_OPFAMILY)->btree_opf;
-	Oid negator = get_negator(operator);
-	int strategy = get_op_opfamily_strategy(operator, family);
+	Oid negator = get_negator(opno);
+	int strategy = get_op_opfamily_strategy(opno, family);
 
 	return strategy == 0 && OidIsValid(negator) &&
 				   get_op_opfamily_strategy(negator, family) == BTEqualStrategyNumber
@@ -125,9 +125,9 @@ obs_comparison_strategy(const ObsField *field, Oid operator, Oid * operand_type)
 
 /* Sets the strategy and the operand's type, if the operator is a built-in comparison. */
 static bool
-recognize_operator(ObsClause *clause, Oid operator, Oid collation)
+recognize_operator(ObsClause *clause, Oid opno, Oid collation)
 {
-	clause->strategy = obs_comparison_strategy(clause->field, operator, & clause->operand_type);
+	clause->strategy = obs_comparison_strategy(clause->field, opno, &clause->operand_type);
 
 	/* No collation sorts as a CCSID does, and some hold different characters to be equal. */
 	if (clause->field->type.class == OBS_TYPE_TEXT)

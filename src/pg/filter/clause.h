@@ -58,7 +58,7 @@ extern const ObsField *obs_var_field(const ObsLayout *layout, Index relid, Expr 
 extern bool obs_is_operand(Expr *expr);
 
 /* The strategy of a built-in comparison that has the field on its left, or 0. */
-extern int obs_comparison_strategy(const ObsField *field, Oid operator, Oid * operand_type);
+extern int obs_comparison_strategy(const ObsField *field, Oid opno, Oid *operand_type);
 
 extern bool obs_collation_is_deterministic(Oid collation);
 

@@ -302,6 +302,7 @@ obs_decide(const ObsDecider *decider, const ObsColumn *columns, int count, uint8
 {
 	const ObsPredicate *predicate = decider->predicate;
 	uint8 more[OBS_BATCH_RECORDS];
+	ListCell *cell;
 
 	Assert(count <= OBS_BATCH_RECORDS);
 	if (decider->constant != NOT_CONSTANT)
@@ -316,9 +317,9 @@ obs_decide(const ObsDecider *decider, const ObsColumn *columns, int count, uint8
 
 	for (int i = 0; predicate->kind == OBS_PREDICATE_MAP && i < count; i++)
 		truths[i] = predicate->map[truths[i]];
-	for (int c = 1; c < list_length(decider->children); c++)
+	for_each_from(cell, decider->children, 1)
 	{
-		obs_decide(list_nth(decider->children, c), columns, count, more);
+		obs_decide(lfirst(cell), columns, count, more);
 		if (predicate->kind == OBS_PREDICATE_AND)
 			for (int i = 0; i < count; i++)
 				truths[i] = Min(truths[i], more[i]);

@@ -15,6 +15,6 @@ extern ObsFilter *obs_clause_filter(const ObsClause *clause, Datum operand, bool
 extern bool obs_operand_key(const ObsField *field, Oid type, Datum value, int64 *key);
 
 /* The elements of an array that are not NULL, and their count. */
-extern Datum *obs_operand_elements(Datum array, int *count, bool *has_null);
+extern Datum *obs_operand_elements(Datum operand, int *count, bool *has_null);
 
 #endif

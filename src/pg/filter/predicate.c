@@ -6,6 +6,7 @@
 
 #include "miscadmin.h"
 #include "nodes/nodeFuncs.h"
+#include "utils/builtins.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 
@@ -60,9 +61,55 @@ is_pattern_match(Oid function)
 		   function == F_BPCHARICLIKE || function == F_BPCHARICNLIKE || function == F_STARTS_WITH;
 }
 
-/* "operator" is invalid for a call of a function. */
+/* A pattern that ends in a backslash can be an error, and whether it is depends on the value. */
+static bool
+is_sound_pattern(Expr *pattern)
+{
+	if (!IsA(pattern, Const) || ((Const *) pattern)->constisnull)
+		return IsA(pattern, Const);
+
+	const char *text = TextDatumGetCString(((Const *) pattern)->constvalue);
+
+	return text[0] == '\0' || text[strlen(text) - 1] != '\\';
+}
+
+static bool
+may_raise(Oid function, void *context)
+{
+	return !get_func_leakproof(function);
+}
+
+/* A parameter that the executor sets may stand for a subquery, which runs when it is first read. */
+static bool
+operand_can_fail(Node *node, void *context)
+{
+	if (node == NULL)
+		return false;
+	if (IsA(node, Param))
+		return ((Param *) node)->paramkind != PARAM_EXTERN;
+	if (!IsA(node, Const) && !IsA(node, SQLValueFunction) && !IsA(node, RelabelType) &&
+		!IsA(node, List) && !IsA(node, BoolExpr) && !IsA(node, NullTest) && !IsA(node, FuncExpr) &&
+		!IsA(node, OpExpr))
+		return true;
+	return check_functions_in_node(node, may_raise, NULL) ||
+		   expression_tree_walker(node, operand_can_fail, context);
+}
+
+bool
+obs_predicate_can_fail(const ObsPredicate *predicate)
+{
+	ListCell *cell;
+
+	foreach(cell, predicate->children)
+		if (obs_predicate_can_fail(lfirst(cell)))
+			return true;
+	return operand_can_fail((Node *) predicate->clause.operand, NULL) ||
+		   (is_pattern_match(predicate->function) && !is_sound_pattern(predicate->clause.operand));
+}
+
+/* "opno" is invalid for a call of a function. */
 static ObsPredicate *
-recognize_call(const ObsLayout *layout, Index relid, Oid operator, Oid function, Oid collation,
+recognize_call(const ObsLayout *layout, Index relid, Oid opno, Oid function, Oid collation,
 			   Expr *left, Expr *right)
 {
 	ObsPredicate *predicate =
@@ -74,7 +121,7 @@ recognize_call(const ObsLayout *layout, Index relid, Oid operator, Oid function,
 
 	bool is_text = clause->field->type.class == OBS_TYPE_TEXT;
 
-	clause->strategy = obs_comparison_strategy(clause->field, operator, & clause->operand_type);
+	clause->strategy = obs_comparison_strategy(clause->field, opno, &clause->operand_type);
 	predicate->function = function;
 	predicate->collation = collation;
 	predicate->trims[0] = is_trimmed(left);
@@ -95,28 +142,27 @@ recognize_call(const ObsLayout *layout, Index relid, Oid operator, Oid function,
 }
 
 static ObsPredicate *
-recognize_operator(const ObsLayout *layout, Index relid, Oid operator, Oid collation, List *args)
+recognize_operator(const ObsLayout *layout, Index relid, Oid opno, Oid collation, List *args)
 {
 	if (list_length(args) != 2)
 		return NULL;
 
 	bool swapped = obs_is_operand(linitial(args));
 
-	operator= swapped ? get_commutator(operator) : operator;
-	return OidIsValid(operator)
-			   ? recognize_call(layout, relid, operator, get_opcode(operator), collation,
-								list_nth(args, swapped), list_nth(args, !swapped))
-			   : NULL;
+	opno = swapped ? get_commutator(opno) : opno;
+	return OidIsValid(opno) ? recognize_call(layout, relid, opno, get_opcode(opno), collation,
+											 list_nth(args, swapped), list_nth(args, !swapped))
+							: NULL;
 }
 
 /* <> ALL is the negation of = ANY. */
 static ObsPredicate *
 recognize_list(const ObsLayout *layout, Index relid, const ScalarArrayOpExpr *expr)
 {
-	Oid operator= expr->useOr ? expr->opno : get_negator(expr->opno);
+	Oid opno = expr->useOr ? expr->opno : get_negator(expr->opno);
 	ObsPredicate *predicate =
 		obs_is_operand(lsecond(expr->args))
-			? recognize_operator(layout, relid, operator, expr->inputcollid, expr->args)
+			? recognize_operator(layout, relid, opno, expr->inputcollid, expr->args)
 			: NULL;
 
 	if (predicate == NULL || predicate->clause.strategy != BTEqualStrategyNumber)
@@ -136,7 +182,8 @@ recognize_junction(const ObsLayout *layout, Index relid, const BoolExpr *expr)
 	{
 		ObsPredicate *child = obs_predicate_recognize(layout, relid, lfirst(cell));
 
-		if (child == NULL)
+		/* PostgreSQL would not reach a part that another part guards. */
+		if (child == NULL || (expr->boolop != NOT_EXPR && obs_predicate_can_fail(child)))
 			return NULL;
 		predicate->children = lappend(predicate->children, child);
 	}
@@ -191,6 +238,24 @@ obs_predicate_recognize(const ObsLayout *layout, Index relid, Expr *expr)
 		default:
 			return NULL;
 	}
+}
+
+ObsPredicate *
+obs_predicate_recognize_all(const ObsLayout *layout, Index relid, List *conditions)
+{
+	ObsPredicate *all = make(OBS_PREDICATE_AND, NULL);
+	ListCell *cell;
+
+	Assert(conditions != NIL);
+	foreach(cell, conditions)
+	{
+		ObsPredicate *child = obs_predicate_recognize(layout, relid, lfirst(cell));
+
+		if (child == NULL)
+			return NULL;
+		all->children = lappend(all->children, child);
+	}
+	return all;
 }
 
 void

@@ -2,8 +2,9 @@
  * predicate.h
  *		Recognizes the conditions that can be decided exactly on columns of a batch.
  *
- * A predicate is a tree of AND, OR and tests of truth over built-in comparisons. None of those runs
- * a user's code or fails on any value, so they may be evaluated for any row and in any order.
+ * A predicate is a tree of AND, OR and tests of truth over built-in comparisons. All its parts are
+ * evaluated, for every row. So a part that could raise an error is taken only if it is a whole
+ * condition of the scan, for which PostgreSQL promises no order either.
  */
 #ifndef OBS_FILTER_PREDICATE_H
 #define OBS_FILTER_PREDICATE_H
@@ -47,5 +48,12 @@ extern ObsPredicate *obs_predicate_recognize(const ObsLayout *layout, Index reli
 /* Adds the indexes of its fields to *fields, and its operands to *operands. Either may be NULL. */
 extern void obs_predicate_parts(const ObsPredicate *predicate, const ObsLayout *layout,
 								Bitmapset **fields, List **operands);
+
+/* The AND of a scan's conditions, or NULL if one of them is not recognized. */
+extern ObsPredicate *obs_predicate_recognize_all(const ObsLayout *layout, Index relid,
+												 List *conditions);
+
+/* True if an operand or a pattern of the predicate could raise an error. */
+extern bool obs_predicate_can_fail(const ObsPredicate *predicate);
 
 #endif

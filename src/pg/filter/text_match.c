@@ -165,7 +165,7 @@ static pg_attribute_always_inline void
 run_by(const ObsTextMatch *match, Method method, const ObsColumn *column, int count, uint8 *passes)
 {
 	/* Local copies, so that the compiler need not assume that the output aliases them. */
-	const Bytes sought = match->count > 0 ? match->strings[0] : (Bytes){0};
+	const Bytes sought = match->count > 0 ? match->strings[0] : (Bytes){""};
 	const uint8 *cells = column->cells;
 	const Datum *datums = column->datums;
 	const bool negated = match->negated;
@@ -221,7 +221,7 @@ run_contains_avx2(const ObsTextMatch *match, const ObsColumn *from, int count, u
 static void
 run_on_shared(const ObsTextMatch *match, const ObsColumn *column, int count, uint8 *passes)
 {
-	const Bytes sought = match->count > 0 ? match->strings[0] : (Bytes){0};
+	const Bytes sought = match->count > 0 ? match->strings[0] : (Bytes){""};
 	const uint8 *cells = column->cells;
 	const Datum *datums = column->datums;
 	Datum known[64] = {0};

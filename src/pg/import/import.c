@@ -27,6 +27,7 @@
 #include "pg/import/sql.h"
 #include "pg/layout/privileges.h"
 #include "pg/storage/file.h"
+#include "pg/import/parse_request.h"
 
 PG_FUNCTION_INFO_V1(obs_ddl);
 

@@ -8,6 +8,6 @@
 #include "pg/import/definition.h"
 
 /* "family" has a definition for each of the request's record types, with its own columns made. */
-extern void obs_record_types_relate(List *family);
+extern void obs_record_types_relate(List *members);
 
 #endif

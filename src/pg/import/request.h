@@ -79,9 +79,6 @@ typedef struct ObsImportRequest
 	ObsOptions options;	 /* the server's, and then those */
 } ObsImportRequest;
 
-/* "given" are DefElems with string values. Raises an error for a bad one. Opens no file. */
-extern ObsImportRequest *obs_import_request(const char *kind, ForeignServer *server, List *given);
-
 /* True if the import or its server sets this table option. */
 extern bool obs_import_is_told(const ObsImportRequest *request, const char *option);
 

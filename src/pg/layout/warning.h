@@ -17,7 +17,7 @@ typedef enum ObsWarningKind
 {
 	OBS_WARN_MIXED_LINE_ENDS,
 	OBS_WARN_LONGER_THAN_COUNT,
-	OBS_WARN_BLANK_BINARY, /* plus the index of the column */
+	OBS_WARN_BLANK_BINARY, /* plus the index of the column, so it must stay last */
 } ObsWarningKind;
 
 /* A bit for each of those that has been given. A parallel scan keeps this in shared memory. */

@@ -331,7 +331,7 @@ obs_loads_by_file(const ObsMigration *migration)
 	{
 		ObsLoad *load = lfirst(cell);
 
-		if (strcmp(load->identity, identity) != 0)
+		if (files == NIL || strcmp(load->identity, identity) != 0)
 			files = lappend(files, NIL);
 		llast(files) = lappend(llast(files), load);
 		identity = load->identity;

@@ -251,17 +251,19 @@ obs_survey_add_problem(ObsSurvey *survey, const ObsLayout *layout, const ObsReco
 					   const ObsProblem *problem)
 {
 	const ObsField *field = survey->field;
+	int64 number = record->number;
+	bool is_stored = obs_field_is_stored(field);
 	const ObsRecord *holder = obs_record_holder(record, problem->field);
 	ObsFilling filling = OBS_FILLINGS;
 
-	if (problem->field == field && obs_field_is_stored(field) && holder && problem->offset >= 0 &&
+	if (problem->field == field && is_stored && holder && problem->offset >= 0 &&
 		problem->length == field->length && !field->not_null)
 		filling = filling_of(field, holder->data + problem->offset);
 	survey->bad++;
 	survey->bad_fillings[filling]++;
 	if (filling == OBS_FILLINGS && survey->first_problem == NULL)
 		survey->first_problem = MemoryContextStrdup(
-			survey->context, psprintf("in record %lld: %s", (long long) record->number,
+			survey->context, psprintf("in record %lld: %s", (long long) number,
 									  obs_problem_text(layout, record, problem)));
 }
 

@@ -34,7 +34,7 @@ typedef struct ObsTally
 extern ObsTally *obs_tally_create(List *columns, int side, bool with_totals);
 
 /* An ObsRowVisitor, for a row that begins with the tally's columns. */
-extern void obs_tally_add_row(void *tally, TupleTableSlot *row);
+extern void obs_tally_add_row(void *argument, TupleTableSlot *row);
 
 /* Adds all the rows of a new reader, which has not been asked for any column. */
 extern void obs_tally_add_reader(ObsTally *tally, const ObsLayout *layout, ObsBatchReader *reader);

@@ -49,7 +49,7 @@ obs_encode_prepare_counter(ObsWrittenField *counter)
 static void
 split_element(const int *shape, int ndims, int number, int element[MAXDIM])
 {
-	for (int d = ndims - 1; d >= 0; number /= shape[d--])
+	for (int d = ndims - 1; d >= 0 && shape[d] > 0; number /= shape[d--])
 		element[d] = number % shape[d];
 }
 

@@ -280,7 +280,7 @@ take(ObsFold *fold, History *history, ObsEdit *next, uint64 hash)
 	if (!next->accepted)
 		obs_count_edit(counts, next->kind);
 
-	if (!cleared && may_take_more(fold, history) && join(history->held, next))
+	if (history->held && !cleared && may_take_more(fold, history) && join(history->held, next))
 		next->target->joined++;
 	else
 	{

@@ -94,7 +94,7 @@ unpack_row(const ObsTarget *target, ObsRowValue *row, char *bytes)
 {
 	for (int i = 0; i < target->ncolumns; i++)
 	{
-		State state = *bytes++;
+		State state = (uint8) *bytes++;
 
 		row[i] = (ObsRowValue){0, state == NULL_VALUE, state != UNKNOWN};
 		if (state == BY_VALUE)

@@ -182,10 +182,11 @@ write_targets(List *targets, ObsFold *fold, bool of_library)
 	obs_make_edits(fold, targets);
 	if (postponed)
 		obs_postponed_finish(postponed);
-	foreach(cell, targets)
+	ListCell *watch;
+
+	forboth(cell, targets, watch, watched)
 	{
-		obs_cascades_report(lfirst(cell), list_nth(watched, foreach_current_index(cell)),
-							obs_writer_end(lfirst(cell)));
+		obs_cascades_report(lfirst(cell), lfirst(watch), obs_writer_end(lfirst(cell)));
 		obs_target_close(lfirst(cell));
 	}
 	SPI_finish();

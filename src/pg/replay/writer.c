@@ -54,7 +54,7 @@ key_names(const ObsTarget *target)
 }
 
 /* "difference" is a sentence that holds values, or "". */
-static void
+static void __attribute__((noreturn))
 stop_at_row(const Writer *writer, ObsStop stop, const ObsRowValue *key, const char *difference)
 {
 	const ObsTarget *target = writer->target;

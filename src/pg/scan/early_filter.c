@@ -77,8 +77,8 @@ obs_early_create(ForeignScanState *node, const ObsLayout *layout, List *conditio
 		add_condition(filter, lfirst(cell), only_screens, &sifted);
 	if (sifted == NIL)
 		return filter;
-	filter->predicate = obs_predicate_recognize(layout, ((Scan *) node->ss.ps.plan)->scanrelid,
-												make_ands_explicit(sifted));
+	filter->predicate =
+		obs_predicate_recognize_all(layout, ((Scan *) node->ss.ps.plan)->scanrelid, sifted);
 	obs_predicate_parts(filter->predicate, layout, &filter->tested, NULL);
 	return filter;
 }

@@ -27,7 +27,7 @@ extern ObsProgram *obs_program_create(const char *command, ObsKeeping keep_outpu
  * An ObsReadFunction. The end comes only once the program has reported success. Reading from offset
  * 0 again gives the kept output, or else runs the program anew.
  */
-extern size_t obs_program_read(void *program, int64_t offset, uint8_t *buffer, size_t size);
+extern size_t obs_program_read(void *stream, int64_t offset, uint8_t *buffer, size_t size);
 
 /* Stops reading. If the output was not read to its end, how the program fares no longer matters. */
 extern void obs_program_close(ObsProgram *program);

@@ -145,7 +145,7 @@ extern bool obs_copybook_lay_out(ObsCopybook *book);
 extern ObsCobolItem *obs_copybook_find(ObsCopybook *book, ObsSlice name);
 
 /* The name by which an item can be asked for; NULL if all of it is FILLER. */
-extern const char *obs_cobol_first_name(const ObsCobolItem *item);
+extern const char *obs_cobol_first_name(const ObsCobolItem *group);
 
 /* Marks what the option redefines names, and gives the item of each record type. */
 extern bool obs_copybook_mark(ObsCopybook *book, ObsCobolItem **types);
