@@ -68,9 +68,9 @@ is_sound_pattern(Expr *pattern)
 	if (!IsA(pattern, Const) || ((Const *) pattern)->constisnull)
 		return IsA(pattern, Const);
 
-	const char *text = TextDatumGetCString(((Const *) pattern)->constvalue);
+	const char *chars = TextDatumGetCString(((Const *) pattern)->constvalue);
 
-	return text[0] == '\0' || text[strlen(text) - 1] != '\\';
+	return chars[0] == '\0' || chars[strlen(chars) - 1] != '\\';
 }
 
 static bool
