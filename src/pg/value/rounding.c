@@ -185,7 +185,7 @@ composite_rounding(Oid base, const char *written)
 	HeapTupleHeader parts =
 		DatumGetHeapTupleHeader(parse_as(RECORDOID, BlessTupleDesc(texts)->tdtypmod, written));
 
-	for (int i = 0; i < list_length(live) && status == OBS_OK; i++)
+	for (int i = 0; live != NIL && i < list_length(live) && status == OBS_OK; i++)
 	{
 		Form_pg_attribute attribute = list_nth(live, i);
 		bool isnull;
