@@ -139,3 +139,15 @@ def test_a_short_record_is_bad_in_every_column_and_no_rows_give_no_ends(db):
     assert [(row["filled"], row["bad"]) for row in profile(db)] == [(1, 1)] * 3
     db.table("t", ACCOUNT, accounts([]))
     assert {(row["minimum"], row["total"], row["advice"]) for row in profile(db)} == {(None,) * 3}
+
+
+@pytest.mark.parametrize("places", range(1, 7))
+def test_a_rule_reads_a_fraction_of_any_width(db, places):
+    values = [f"{day}-10.20.30.{'123456'[:places]}" for day in DAYS]
+    db.table("t", [char("at", 20 + places)], ebcdic(*values))
+    (rule,) = [value for value in profile(db)[0].values() if "datetime_format '" in str(value)]
+    pattern = rule.split("datetime_format '")[1].split("'")[0]
+    db.table("t", [("at", "timestamp", {"syntax": "C", "length": 20 + places,
+                                        "datetime_format": pattern})], ebcdic(*values))
+    assert db.column("SELECT at FROM t") == [
+        datetime.strptime(value, "%Y-%m-%d-%H.%M.%S.%f") for value in values]

@@ -174,7 +174,7 @@ suits_shape(const char *pattern, const char *shape)
 		if (*next == '9')
 			place++;
 		else if (place == 0 || place > width || next[1] != '9' ||
-				 pattern[place] == pattern[place - 1])
+				 pattern[place] == pattern[place - 1] || pattern[place - 1] == 'C')
 			return false;
 	return place == width ||
 		   (width == TIMESTAMP_DIGITS && place > width && place <= width + MOST_FRACTION_DIGITS);
@@ -339,5 +339,9 @@ obs_date_guess_format(const ObsDateGuess *guess, const ObsDateCandidate *candida
 		format[i] = (char) (letter == 'J' ? 'D' : letter & ~0x20);
 		place++;
 	}
+
+	/* A pattern has no single F, and in text FF takes however many digits remain. */
+	if (place == candidate->width + 1)
+		format[length++] = 'F';
 	format[length] = '\0';
 }
