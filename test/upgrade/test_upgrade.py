@@ -79,7 +79,8 @@ def test_a_database_of_1_0_gives_the_same_answers(old_source, stage, new_db):
 
         cluster.stop()
         for new in (stage.folder / "tree").rglob("obs_fdw*"):
-            shutil.copy(new, old_stage.folder / new.relative_to(stage.folder))
+            if new.is_file():
+                shutil.copy(new, old_stage.folder / new.relative_to(stage.folder))
         cluster.start()
         db.reconnect()
         assert db.value("SELECT obs_version()") != "1.0.0"
