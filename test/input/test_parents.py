@@ -69,7 +69,8 @@ def test_an_orphan_is_always_a_bad_record(db, kinds, orphans):
     data = ebcdic(*(f"{kind}{n:07}" for n, kind in enumerate(kinds, 1)))
     declare(db, data)
     for query in ("SELECT count(*) FROM notes", "SELECT note FROM notes",
-                  "SELECT * FROM notes WHERE invoice = 12345"):
+                  "SELECT * FROM notes WHERE invoice = 12345",
+                  "SELECT note FROM notes WHERE note = 98 OR note > 99"):
         error = db.error(query)
         assert "no parent record" in error.message_primary
         assert f"record {orphans[0]} " in error.context
@@ -77,6 +78,9 @@ def test_an_orphan_is_always_a_bad_record(db, kinds, orphans):
     declare(db, data, on_error="ignore")
     assert db.column("SELECT note FROM notes") == [
         n for n, kind in enumerate(kinds, 1) if kind == "N" and n not in orphans]
+    assert f"{len(orphans)} bad record" in db.notices[-1]
+    db.notices.clear()
+    assert db.column("SELECT note FROM notes WHERE note > 99") == []
     assert f"{len(orphans)} bad record" in db.notices[-1]
 
 
