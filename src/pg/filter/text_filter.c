@@ -6,41 +6,19 @@
 
 #include "pg/compat/compat.h"
 #include "pg/datum/decode.h"
+#include "pg/filter/counted_string.h"
 #include "pg/filter/text_filter.h"
 #include "pg/kernel/cells.h"
 #include "pg/value/charset.h"
 
 #define SCREENED_BYTES 8
 
-typedef struct ObsString
-{
-	const char *text;
-	int length;
-} ObsString;
-
-static ObsString
-without_blanks(const char *text, int length)
-{
-	while (length > 0 && text[length - 1] == ' ')
-		length--;
-	return (ObsString){text, length};
-}
-
 static ObsString
 datum_string(Datum value)
 {
 	text *whole = DatumGetTextPP(value);
 
-	return without_blanks(VARDATA_ANY(whole), (int) VARSIZE_ANY_EXHDR(whole));
-}
-
-static int
-compare_strings(const void *left, const void *right)
-{
-	const ObsString *a = left;
-	const ObsString *b = right;
-
-	return a->length != b->length ? a->length - b->length : memcmp(a->text, b->text, a->length);
+	return obs_without_blanks(VARDATA_ANY(whole), (int) VARSIZE_ANY_EXHDR(whole));
 }
 
 /*
@@ -87,7 +65,7 @@ obs_text_filter_create(const ObsField *field, const Datum *strings, int count, b
 	filter->strings = palloc(count * sizeof(ObsString));
 	for (int i = 0; i < count; i++)
 		filter->strings[i] = datum_string(strings[i]);
-	qsort(filter->strings, count, sizeof(ObsString), compare_strings);
+	qsort(filter->strings, count, sizeof(ObsString), obs_compare_strings);
 
 	filter->positions = screened_positions(filter);
 	for (int i = 0; i < count; i++)
@@ -125,8 +103,8 @@ passes(const ObsTextFilter *filter, ObsString value)
 {
 	if (filter->prefix)
 		value.length = Min(value.length, filter->strings[0].length);
-	return bsearch(&value, filter->strings, filter->count, sizeof(ObsString), compare_strings) !=
-		   NULL;
+	return bsearch(&value, filter->strings, filter->count, sizeof(ObsString),
+				   obs_compare_strings) != NULL;
 }
 
 bool
@@ -139,7 +117,7 @@ obs_text_filter_bytes(const ObsTextFilter *filter, const uint8 *bytes)
 	if (obs_field_text(field, bytes, &text, &length) != OBS_OK)
 		return true;
 
-	bool result = passes(filter, without_blanks(text, length));
+	bool result = passes(filter, obs_without_blanks(text, length));
 
 	pfree(text);
 	return result;

@@ -13,6 +13,7 @@
 
 #include "pg/compat/avx2.h"
 #include "pg/compat/compat.h"
+#include "pg/filter/counted_string.h"
 #include "pg/filter/text_match.h"
 
 typedef enum Method
@@ -25,55 +26,38 @@ typedef enum Method
 	CONTAINS,
 } Method;
 
-typedef struct Bytes
-{
-	const char *data;
-	int length;
-} Bytes;
-
 struct ObsTextMatch
 {
 	Method method;
 	bool negated;
 	bool trims;
 	int count;
-	Bytes *strings; /* in order */
+	ObsString *strings; /* in order */
 
 	const ObsPredicate *predicate;
 	const Datum *operands;
 	FmgrInfo function;
 };
 
-static inline Bytes
+static inline ObsString
 bytes_of(Datum value, bool trims)
 {
-	Bytes bytes = {VARDATA_ANY(DatumGetPointer(value)),
-				   (int) VARSIZE_ANY_EXHDR(DatumGetPointer(value))};
+	const char *text = VARDATA_ANY(DatumGetPointer(value));
+	int length = (int) VARSIZE_ANY_EXHDR(DatumGetPointer(value));
 
-	while (trims && bytes.length > 0 && bytes.data[bytes.length - 1] == ' ')
-		bytes.length--;
-	return bytes;
-}
-
-static int
-compare_bytes(const void *left, const void *right)
-{
-	const Bytes *a = left;
-	const Bytes *b = right;
-
-	return a->length != b->length ? a->length - b->length : memcmp(a->data, b->data, a->length);
+	return trims ? obs_without_blanks(text, length) : (ObsString){text, length};
 }
 
 /* In other encodings the bytes of one character can be found inside two others. */
 static Method
-like_method(Bytes *pattern)
+like_method(ObsString *pattern)
 {
-	bool open_start = pattern->length > 0 && pattern->data[0] == '%';
-	bool open_end = pattern->length > open_start && pattern->data[pattern->length - 1] == '%';
-	Bytes literal = {pattern->data + open_start, pattern->length - open_start - open_end};
+	bool open_start = pattern->length > 0 && pattern->text[0] == '%';
+	bool open_end = pattern->length > open_start && pattern->text[pattern->length - 1] == '%';
+	ObsString literal = {pattern->text + open_start, pattern->length - open_start - open_end};
 
 	for (int i = 0; i < literal.length; i++)
-		if (strchr("%_\\", literal.data[i]))
+		if (strchr("%_\\", literal.text[i]))
 			return BY_FUNCTION;
 	if (literal.length == 0 ||
 		(GetDatabaseEncoding() != PG_UTF8 && pg_database_encoding_max_length() > 1))
@@ -92,13 +76,13 @@ obs_text_match_create(const ObsPredicate *predicate, const Datum *operands, int 
 
 	*match = (ObsTextMatch){.trims = predicate->trims[0] || is_padded,
 							.count = count,
-							.strings = palloc(count * sizeof(Bytes)),
+							.strings = palloc(count * sizeof(ObsString)),
 							.predicate = predicate,
 							.operands = whole};
 	for (int i = 0; i < count; i++)
 		match->strings[i] =
 			bytes_of(whole[i] = PointerGetDatum(DatumGetTextPP(operands[i])), is_padded);
-	qsort(match->strings, count, sizeof(Bytes), compare_bytes);
+	qsort(match->strings, count, sizeof(ObsString), obs_compare_strings);
 	fmgr_info(function, &match->function);
 
 	if (!obs_collation_is_deterministic(predicate->collation))
@@ -129,43 +113,43 @@ call_function(const ObsTextMatch *match, Datum value)
 }
 
 static inline bool
-has_at(const char *place, Bytes sought)
+has_at(const char *place, ObsString sought)
 {
 	return sought.length == 0 ||
-		   (place[0] == sought.data[0] &&
-			(sought.length == 1 || memcmp(place, sought.data, sought.length) == 0));
+		   (place[0] == sought.text[0] &&
+			(sought.length == 1 || memcmp(place, sought.text, sought.length) == 0));
 }
 
 static pg_attribute_always_inline bool
-passes_by(const ObsTextMatch *match, Method method, Bytes sought, Datum datum)
+passes_by(const ObsTextMatch *match, Method method, ObsString sought, Datum datum)
 {
-	Bytes value = bytes_of(datum, match->trims);
+	ObsString value = bytes_of(datum, match->trims);
 
 	switch (method)
 	{
 		case BY_FUNCTION:
 			return call_function(match, datum);
 		case EQUALS_ONE:
-			return value.length == sought.length && has_at(value.data, sought);
+			return value.length == sought.length && has_at(value.text, sought);
 		case EQUALS_ANY:
-			return bsearch(&value, match->strings, match->count, sizeof(Bytes), compare_bytes) !=
-				   NULL;
+			return bsearch(&value, match->strings, match->count, sizeof(ObsString),
+						   obs_compare_strings) != NULL;
 		case BEGINS:
-			return value.length >= sought.length && has_at(value.data, sought);
+			return value.length >= sought.length && has_at(value.text, sought);
 		case ENDS:
 			return value.length >= sought.length &&
-				   has_at(value.data + value.length - sought.length, sought);
+				   has_at(value.text + value.length - sought.length, sought);
 		case CONTAINS:
 			break;
 	}
-	return memmem(value.data, value.length, sought.data, sought.length) != NULL;
+	return memmem(value.text, value.length, sought.text, sought.length) != NULL;
 }
 
 static pg_attribute_always_inline void
 run_by(const ObsTextMatch *match, Method method, const ObsColumn *column, int count, uint8 *passes)
 {
 	/* Local copies, so that the compiler need not assume that the output aliases them. */
-	const Bytes sought = match->count > 0 ? match->strings[0] : (Bytes){""};
+	const ObsString sought = match->count > 0 ? match->strings[0] : (ObsString){""};
 	const uint8 *cells = column->cells;
 	const Datum *datums = column->datums;
 	const bool negated = match->negated;
@@ -182,9 +166,9 @@ static OBS_AVX2 void
 run_contains_avx2(const ObsTextMatch *match, const ObsColumn *from, int count, uint8 *passes)
 {
 	const ObsColumn column = *from;
-	const Bytes sought = match->strings[0];
-	const __m256i first = _mm256_set1_epi8(sought.data[0]);
-	const __m256i last = _mm256_set1_epi8(sought.data[sought.length - 1]);
+	const ObsString sought = match->strings[0];
+	const __m256i first = _mm256_set1_epi8(sought.text[0]);
+	const __m256i last = _mm256_set1_epi8(sought.text[sought.length - 1]);
 	const bool negated = match->negated;
 
 	for (int i = 0; i < count; i++)
@@ -210,7 +194,7 @@ run_contains_avx2(const ObsTextMatch *match, const ObsColumn *from, int count, u
 							 last)),
 					 Min(places, 32));
 				 bits != 0 && !found; bits &= bits - 1)
-				found = memcmp(data + _tzcnt_u32(bits), sought.data, sought.length) == 0;
+				found = memcmp(data + _tzcnt_u32(bits), sought.text, sought.length) == 0;
 		passes[i] = found != negated;
 	}
 }
@@ -221,7 +205,7 @@ run_contains_avx2(const ObsTextMatch *match, const ObsColumn *from, int count, u
 static void
 run_on_shared(const ObsTextMatch *match, const ObsColumn *column, int count, uint8 *passes)
 {
-	const Bytes sought = match->count > 0 ? match->strings[0] : (Bytes){""};
+	const ObsString sought = match->count > 0 ? match->strings[0] : (ObsString){""};
 	const uint8 *cells = column->cells;
 	const Datum *datums = column->datums;
 	Datum known[64] = {0};

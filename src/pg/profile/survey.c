@@ -221,20 +221,16 @@ obs_survey_add(ObsSurvey *survey, const ObsColumnBatch *batch, const ObsColumn *
 {
 	const uint8 *cells = column->cells + first;
 	bool is_filling[OBS_BATCH_RECORDS];
-	uint8 all_cells = 0;
 	int nulls = 0;
 
 	for (int i = 0; i < count; i++)
-	{
 		nulls += cells[i] == OBS_CELL_NULL;
-		all_cells |= cells[i];
-	}
 	survey->nulls += nulls;
 	survey->filled += count - nulls;
 	find_fillings(survey, batch, cells, first, count, is_filling);
 	if (column->ints)
 		add_ints(survey, column, first, count, is_filling);
-	if (column->ints && !(all_cells & OBS_CELL_WIDE))
+	if (column->ints && !(obs_cells_met(cells, count) & OBS_CELL_WIDE))
 		return;
 
 	for (int i = 0; i < count; i++)

@@ -115,7 +115,6 @@ read_images(ObsReport *report, const ObsChange *change)
 	if (report->problem)
 		return;
 
-	report->has_before = images[0] != NULL;
 	report->key = read_key(table, change, own, images[0]);
 	for (report->ncolumns = 0; report->ncolumns < list_length(table->fields); report->ncolumns++)
 	{

@@ -26,7 +26,6 @@ typedef struct ObsReport
 	const struct ObsAuditedTable *table;
 	const char *operation; /* a constant */
 	ObsAction action;
-	bool has_before;
 	bool before_window;
 	int64 era; /* changes when the table's records may have got other numbers */
 	int64 ordinal;
