@@ -48,7 +48,7 @@ def filter_(bench: Bench) -> None:
     path = bench.data.path("accounts")
 
     def read_the_file() -> None:
-        buffer = bytearray(256 * 1024)
+        buffer = bytearray(512 * 1024)
         with open(path, "rb", buffering=0) as file:
             while file.readinto(buffer):
                 pass

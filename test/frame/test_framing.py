@@ -45,7 +45,7 @@ def random_file(chance, record_format):
 def test_random_files(db, record_format, seed):
     chance = random.Random(f"{record_format} {seed}")
     records, data, options = random_file(chance, record_format)
-    header, trailer = (chance.choice([0, 0, 7, 300_000]) for _ in range(2))
+    header, trailer = (chance.choice([0, 0, 7, 600_000]) for _ in range(2))
     data = chance.randbytes(header) + data + chance.randbytes(trailer)
     name = ["t.dat", "t.dat", "t.dat", "t.dat", "t.gz", "t.zst"][seed]
     if name != "t.dat":

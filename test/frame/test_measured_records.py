@@ -57,7 +57,7 @@ def test_length_prefixes_are_read_and_guessed(db, form, counts_itself):
 
 @pytest.mark.parametrize("ending", ["", ".zst"])
 def test_many_records_in_parallel_and_through_copy(db, ending):
-    texts = words(50000)
+    texts = words(90000)
     data = prefixed(texts, "big", True)
     declare(db, compress(data, ending), filename="t.dat" + ending)
     db.execute(PARALLEL)

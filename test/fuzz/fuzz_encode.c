@@ -289,7 +289,7 @@ fuzz_framing(Input *input)
 	assert(start_framer(&framer, &framing, &stream) == OBS_FRAME_OK);
 	do
 	{
-		assert(obs_framer_next(&framer, &batch, true) == OBS_FRAME_OK);
+		assert(obs_framer_next(&framer, &batch) == OBS_FRAME_OK);
 		for (int i = 0; i < batch.count; i++, count--)
 			assert(batch.length[i] == length && memcmp(batch.data[i], record, length) == 0);
 	} while (batch.count > 0);

@@ -57,8 +57,7 @@ frame_all(const ObsFraming *framing, Input file, size_t most, bool hop)
 
 	framer.measure = measure;
 	while (outcome.status == OBS_FRAME_OK &&
-		   (outcome.status = obs_framer_next(&framer, &batch, true)) == OBS_FRAME_OK &&
-		   batch.count > 0)
+		   (outcome.status = obs_framer_next(&framer, &batch)) == OBS_FRAME_OK && batch.count > 0)
 	{
 		ObsFramePosition position = framer.position;
 

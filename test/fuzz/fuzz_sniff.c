@@ -21,8 +21,8 @@ check_chain(const ObsSample *sample, const ObsFraming *framing)
 	ObsChain chain;
 	int longest = 0;
 
-	while (status == OBS_FRAME_OK &&
-		   (status = obs_framer_next(&framer, &batch, true)) == OBS_FRAME_OK && batch.count > 0)
+	while (status == OBS_FRAME_OK && (status = obs_framer_next(&framer, &batch)) == OBS_FRAME_OK &&
+		   batch.count > 0)
 		longest = batch.max_length > longest ? batch.max_length : longest;
 
 	obs_chain_follow(sample, framing, &chain);

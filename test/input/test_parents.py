@@ -33,7 +33,7 @@ def families(count, seed):
         invoice = add("I")
         for _ in range(rng.randrange(4)):
             item, place = add(rng.choice("LM")), len(records)
-            for _ in range(40000 if rng.random() < 0.0001 else rng.randrange(3)):
+            for _ in range(70000 if rng.random() < 0.0001 else rng.randrange(3)):
                 rows.append(("N", add("N"), len(records), item, place, invoice))
         if rng.random() < 0.1:
             add("T")
@@ -42,7 +42,7 @@ def families(count, seed):
 
 @pytest.mark.parametrize("framing, ending", [("fixed", ""), ("rdw", ""), ("bdw", ".gz")])
 def test_parents_are_the_same_however_the_file_is_read(db, framing, ending):
-    records, rows = families(150000, seed=3)
+    records, rows = families(220000, seed=3)
     declare(db, compress(frame(records, framing), ending), framing=framing,
             filename="notes.dat" + ending)
     middle = rows[len(rows) // 2]

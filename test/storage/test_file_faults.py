@@ -82,14 +82,18 @@ def test_a_scan_that_ends_early_notices_a_change_in_place(db):
     assert "changed while it was being read" in db.error("FETCH ALL FROM c").message_primary
 
 
-def test_slow_storage_shows_as_io_and_holds_no_lwlock(stage, new_cluster, new_db):
+@pytest.mark.parametrize("slow_bytes, expected", [
+    (4_000_000, ["IO", "IO", "IO"]), (600_000, ["Extension", "Extension", "IO"])])
+def test_slow_storage_shows_as_io_and_holds_no_lwlock(stage, new_cluster, new_db, slow_bytes,
+                                                      expected):
+    """Processes read side by side, and wait only for one that has an earlier stretch."""
     library = stage.new_folder() / "slow_reads.so"
     run(["gcc", "-shared", "-fPIC", "-o", library, Path(__file__).with_name("slow_reads.c")])
     if "OBS_SERVER_PREFIX" in os.environ:
         pytest.skip("the server runs with a preloaded library of its own")
     db = new_db(new_cluster(prefix=["env", f"LD_PRELOAD={library}"]))
     db.table("t", NUMBER, (descriptor(4) + numbers(1)) * 500_000, record_format="rdw")
-    hold = db.write("t.dat.hold", b"")
+    hold = db.write("t.dat.hold", bytes(slow_bytes))
     session = db.connect()
     session.execute(PARALLEL)
     totals = []
@@ -101,12 +105,12 @@ def test_slow_storage_shows_as_io_and_holds_no_lwlock(stage, new_cluster, new_db
             waits = sorted(db.column("SELECT wait_event_type FROM pg_stat_activity WHERE %s IN "
                                      "(pid, leader_pid) AND wait_event_type IS NOT NULL",
                                      session.pid))
-            if waits == ["Extension", "Extension", "IO"]:
+            if waits == expected:
                 break
     finally:
         hold.unlink()
         scan.join()
-    assert (waits, totals) == (["Extension", "Extension", "IO"], [500_000])
+    assert (waits, totals) == (expected, [500_000])
 
 
 def acl(*entries):

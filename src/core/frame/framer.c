@@ -15,9 +15,10 @@
 
 #include "core/frame/framer.h"
 
-/* Small enough to stay in the processor's cache between the read and the decoding */
-#define READ_SIZE ((size_t) 256 * 1024)
 #define PEEK_SIZE ((size_t) 128 * 1024)
+
+/* Each RDW is found from the one before, so the walk waits for any that is not in the cache. */
+#define PREFETCH_DISTANCE 1024
 
 typedef enum Segment
 {
@@ -55,7 +56,7 @@ longest_piece(const ObsFraming *framing)
 static size_t
 buffer_capacity(const ObsFraming *framing)
 {
-	return READ_SIZE + longest_piece(framing) + (size_t) framing->trailer_bytes;
+	return OBS_READ_SIZE + longest_piece(framing) + (size_t) framing->trailer_bytes;
 }
 
 size_t
@@ -117,8 +118,8 @@ fill(ObsFramer *framer, size_t wanted)
 		int64_t offset = framer->buffer_offset + (int64_t) framer->filled;
 		size_t size = framer->capacity - framer->filled;
 
-		if (size > READ_SIZE)
-			size = READ_SIZE;
+		if (size > OBS_READ_SIZE)
+			size = OBS_READ_SIZE;
 		if (framer->stop > offset && (uint64_t) (framer->stop - offset) < size)
 			size = (size_t) (framer->stop - offset);
 		size = framer->read(framer->stream, offset, framer->buffer + framer->filled, size);
@@ -420,11 +421,11 @@ take_fixed_records(ObsFramer *framer, ObsFrames *batch)
 		count = framer->framing.batch_limit;
 	if (count * length > framer->stop - offset)
 		count = (framer->stop - offset + length - 1) / length;
-	for (int i = 0; i < count; i++)
+	for (int64_t i = 0, at = 0; i < count; i++, at += length)
 	{
-		batch->data[i] = data + (int64_t) i * length;
+		batch->data[i] = data + at;
 		batch->length[i] = length;
-		batch->offset[i] = offset + (int64_t) i * length;
+		batch->offset[i] = offset + at;
 	}
 	batch->count = (int) count;
 	batch->min_length = batch->max_length = length;
@@ -454,6 +455,11 @@ take_standard_records(ObsFramer *framer, ObsFrames *batch)
 		int size = word[0] << 8 | word[1];
 		int length = size - OBS_DESCRIPTOR_LENGTH;
 
+		if (at + PREFETCH_DISTANCE + 64 < held)
+		{
+			__builtin_prefetch(word + PREFETCH_DISTANCE);
+			__builtin_prefetch(word + PREFETCH_DISTANCE + 64);
+		}
 		if ((word[2] | word[3]) != 0 || length < 0 || size > OBS_MAX_BLOCK_LENGTH ||
 			at + size > held)
 			break;
@@ -499,7 +505,7 @@ take_buffered_records(ObsFramer *framer, ObsFrames *batch)
 }
 
 ObsFrameStatus
-obs_framer_next(ObsFramer *framer, ObsFrames *batch, bool may_read)
+obs_framer_next(ObsFramer *framer, ObsFrames *batch)
 {
 	batch->count = 0;
 	batch->first_number = framer->position.records + 1;
@@ -508,12 +514,12 @@ obs_framer_next(ObsFramer *framer, ObsFrames *batch, bool may_read)
 
 	while (batch->count == 0 && framer->position.offset < framer->stop)
 	{
-		Piece piece = may_read ? read_piece(framer) : measure(framer);
+		Piece piece = read_piece(framer);
 
 		if (piece.status != OBS_FRAME_OK || piece.wanted != 0)
 			return piece.status;
 		if (piece.segment != SEGMENT_WHOLE)
-			return may_read ? join_segments(framer, batch) : OBS_FRAME_OK;
+			return join_segments(framer, batch);
 		if (framer->framing.format == OBS_FIXED)
 			take_fixed_records(framer, batch);
 		else

@@ -14,6 +14,9 @@
 #define OBS_DESCRIPTOR_LENGTH 4
 #define OBS_BATCH_RECORDS 256
 
+/* Enough that the system call costs little, and little enough to stay in the processor's cache */
+#define OBS_READ_SIZE ((size_t) 512 * 1024)
+
 /* So many bytes before and after any record may be read, so that decoders can load whole words. */
 #define OBS_RECORD_MARGIN 64
 
@@ -177,10 +180,9 @@ extern const uint8_t *obs_framer_peek(ObsFramer *framer, size_t *length, bool *a
 
 /*
  * Fills the batch; a count of 0 is the end. Good records come out before a fault does, which is
- * then at framer->position. Without "may_read", a count of 0 may also mean that the buffer is used
- * up.
+ * then at framer->position.
  */
-extern ObsFrameStatus obs_framer_next(ObsFramer *framer, ObsFrames *batch, bool may_read);
+extern ObsFrameStatus obs_framer_next(ObsFramer *framer, ObsFrames *batch);
 
 /* For a stream that can seek: goes on from "position", and ends at the offset "stop". */
 extern void obs_framer_seek(ObsFramer *framer, const ObsFramePosition *position, int64_t stop);

@@ -280,11 +280,11 @@ obs_input_close(ObsInput *input)
 
 /* Frames the next records, and returns their parents if the table has any. */
 static const ObsRecord *const *
-frame_next(ObsInput *input, ObsFrames *frames, bool may_read)
+frame_next(ObsInput *input, ObsFrames *frames)
 {
 	if (input->measuring_context)
 		MemoryContextReset(input->measuring_context);
-	check_frame(input, obs_framer_next(&input->framer, frames, may_read));
+	check_frame(input, obs_framer_next(&input->framer, frames));
 	return input->lineage ? obs_lineage_follow(input->lineage, frames) : NULL;
 }
 
@@ -295,7 +295,7 @@ obs_input_next(ObsInput *input, ObsRecordBatch *batch)
 	ObsFrames *frames = &batch->frames;
 
 	CHECK_FOR_INTERRUPTS();
-	batch->parents = frame_next(input, frames, true);
+	batch->parents = frame_next(input, frames);
 	batch->file_name = input->name;
 	if (obs_framer_met_mixed_line_ends(&input->framer) &&
 		obs_warnings_claim(layout->warnings, OBS_WARN_MIXED_LINE_ENDS))
@@ -370,13 +370,45 @@ obs_input_resume(ObsInput *input, const ObsFramePosition *from, const void *pare
 	obs_framer_seek(&input->framer, from, PG_INT64_MAX);
 }
 
-/*
- * Only walking the records finds a safe place to split, and their parents there. We walk what one
- * read brings in, which then stays in the buffer to be decoded.
- */
-static ObsFramePosition
-walk_stretch(ObsInput *input, const ObsFramePosition *from, void *parents)
+bool
+obs_input_take_records(ObsInput *input, ObsFramePosition *position, int64 last)
 {
+	ObsFramePosition from = *position;
+
+	Assert(input->fixed_records >= 0);
+	if (from.records < last)
+		*position = place_after(
+			input, Min(last, from.records + FIXED_STRETCH / input->framer.framing.record_length));
+	obs_framer_seek(&input->framer, &from, position->offset);
+	return position->offset > from.offset;
+}
+
+/* One read should bring in all of the stretch's last record, or the stretch is read twice. */
+int64
+obs_input_stretch_end(const ObsInput *input, int64 start)
+{
+	const ObsFraming *framing = &input->framer.framing;
+	int64 overhang =
+		(int64) framing->record_length + OBS_DESCRIPTOR_LENGTH + framing->trailer_bytes;
+	int64 end = start + (int64) OBS_READ_SIZE - Min(overhang, (int64) OBS_READ_SIZE / 2);
+
+	return end < input->file->version.size ? end : PG_INT64_MAX;
+}
+
+void
+obs_input_read_ahead(ObsInput *input, int64 start)
+{
+	size_t length;
+	bool at_end;
+
+	obs_framer_seek(&input->framer, &(ObsFramePosition){start}, PG_INT64_MAX);
+	(void) obs_framer_peek(&input->framer, &length, &at_end);
+}
+
+void
+obs_input_walk(ObsInput *input, ObsFramePosition *position, void *parents, int64 end)
+{
+	ObsFramePosition from = *position;
 	ObsFrames walked;
 
 	if (input->lineage && input->first_parents == NULL)
@@ -384,34 +416,20 @@ walk_stretch(ObsInput *input, const ObsFramePosition *from, void *parents)
 			MemoryContextAlloc(input->context, obs_lineage_state_size(input->layout));
 	if (input->lineage)
 	{
-		obs_lineage_restore(input->lineage, from->records > 0 ? parents : NULL);
+		obs_lineage_restore(input->lineage, from.records > 0 ? parents : NULL);
 		obs_lineage_save(input->lineage, input->first_parents);
 	}
 
-	obs_framer_seek(&input->framer, from, PG_INT64_MAX);
-	(void) frame_next(input, &walked, true);
-	while (walked.count > 0)
-		(void) frame_next(input, &walked, false);
+	obs_framer_seek(&input->framer, &from, end);
+	do
+		(void) frame_next(input, &walked);
+	while (walked.count > 0);
+	*position = input->framer.position;
 
 	if (input->lineage)
 	{
 		obs_lineage_save(input->lineage, parents);
 		obs_lineage_restore(input->lineage, input->first_parents);
 	}
-	return input->framer.position;
-}
-
-bool
-obs_input_take_stretch(ObsInput *input, ObsFramePosition *position, void *parents, int64 last)
-{
-	ObsFramer *framer = &input->framer;
-	ObsFramePosition from = *position;
-
-	if (from.records < last && input->fixed_records >= 0)
-		*position = place_after(
-			input, Min(last, from.records + FIXED_STRETCH / framer->framing.record_length));
-	else if (from.records < last)
-		*position = walk_stretch(input, &from, parents);
-	obs_framer_seek(framer, &from, position->offset);
-	return position->offset > from.offset;
+	obs_framer_seek(&input->framer, &from, position->offset);
 }

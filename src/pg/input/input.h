@@ -73,11 +73,25 @@ extern void obs_input_seek(ObsInput *input, const ObsFramePosition *from, int64 
 extern void obs_input_resume(ObsInput *input, const ObsFramePosition *from, const void *parents);
 
 /*
- * Makes the input read only a stretch from *position that is worth handing to one process, and
- * moves *position past it. "parents" is the lineage's state at *position, and is moved with it.
- * False if nothing is left up to record "last".
+ * If fixed_records is known: makes the input read only a stretch from *position that is worth
+ * handing to one process, and moves *position past it. False if nothing is left up to record
+ * "last".
  */
-extern bool obs_input_take_stretch(ObsInput *input, ObsFramePosition *position, void *parents,
-								   int64 last);
+extern bool obs_input_take_records(ObsInput *input, ObsFramePosition *position, int64 last);
+
+/*
+ * Otherwise a stretch is a range of bytes, and has the records that begin in it. This gives the
+ * end of the one that begins at "start", which is PG_INT64_MAX for a file's last.
+ */
+extern int64 obs_input_stretch_end(const ObsInput *input, int64 start);
+
+/* Brings in such a stretch, before it is known where its first record is. */
+extern void obs_input_read_ahead(ObsInput *input, int64 start);
+
+/*
+ * Makes the input read the records from *position that begin before the offset "end", and moves
+ * *position past them. "parents" is the lineage's state at *position, and is moved with it.
+ */
+extern void obs_input_walk(ObsInput *input, ObsFramePosition *position, void *parents, int64 end);
 
 #endif

@@ -182,25 +182,39 @@ claim_alone(ObsScanner *scanner)
 	return true;
 }
 
-typedef enum Claim
+typedef struct Claim
 {
-	CLAIM_NOTHING,
-	CLAIM_STRETCH,
-	CLAIM_WHOLE_FILE, /* the one before share->file, still to be opened */
+	enum
+	{
+		CLAIM_NOTHING,
+		CLAIM_RECORDS,
+		CLAIM_BYTES,	  /* still to be walked */
+		CLAIM_WHOLE_FILE, /* still to be opened */
+	} kind;
+	int file;
+
+	/* For bytes */
+	int64 start;
+	int64 end;
+	uint64 walks_before;
 } Claim;
 
-/* At the end of a file the stretch is empty, and the caller asks again. */
+static void
+end_shared_file(ObsShare *share)
+{
+	share->begun = false;
+	share->file++;
+}
+
+/* At the end of a file the stretch may be empty, and the caller asks again. */
 static Claim
 claim_in_turn(ObsScanner *scanner, ObsShare *share)
 {
 	share->file = next_wanted_file(scanner, share->file);
 	if (share->file == share->nfiles)
-		return CLAIM_NOTHING;
+		return (Claim){CLAIM_NOTHING};
 	if (!obs_input_can_seek(scanner->layout, list_nth(scanner->files, share->file)))
-	{
-		share->file++;
-		return CLAIM_WHOLE_FILE;
-	}
+		return (Claim){CLAIM_WHOLE_FILE, share->file++};
 
 	/* If the file has just been replaced, leave it to those that have the old one open. */
 	if (!open_file(scanner, share->file))
@@ -208,15 +222,49 @@ claim_in_turn(ObsScanner *scanner, ObsShare *share)
 		if (!share->begun)
 			report_replaced(scanner);
 		close_input(scanner);
-		return CLAIM_NOTHING;
+		return (Claim){CLAIM_NOTHING};
 	}
 	if (!share->begun)
 		share->position = obs_input_place(scanner->input, scanner->first);
-	share->begun = obs_input_take_stretch(scanner->input, &share->position,
-										  (char *) share + share->parents_offset, scanner->last);
-	if (!share->begun)
-		share->file++;
-	return CLAIM_STRETCH;
+	share->begun = true;
+	if (scanner->input->fixed_records >= 0)
+	{
+		if (!obs_input_take_records(scanner->input, &share->position, scanner->last))
+			end_shared_file(share);
+		return (Claim){CLAIM_RECORDS};
+	}
+
+	Claim claim = {CLAIM_BYTES, share->file, share->position.offset,
+				   obs_input_stretch_end(scanner->input, share->position.offset),
+				   share->walks_claimed++};
+
+	share->position.offset = claim.end;
+	if (claim.end == PG_INT64_MAX)
+		end_shared_file(share);
+	return claim;
+}
+
+static void
+walk_claim(ObsScanner *scanner, ObsShare *share, const Claim *claim)
+{
+	ObsInput *input = scanner->input;
+
+	obs_input_read_ahead(input, claim->start);
+	obs_share_begin_walk(share, claim->walks_before);
+	if (claim->start == input->start.offset)
+		share->walked = input->start;
+	obs_input_walk(input, &share->walked, (char *) share + share->parents_offset,
+				   share->walked.records < scanner->last ? claim->end : 0);
+
+	bool has_last = share->walked.records >= scanner->last;
+
+	obs_share_end_walk(share);
+	if (!has_last)
+		return;
+	obs_share_take_turn(share);
+	if (share->file == claim->file)
+		end_shared_file(share);
+	obs_share_end_turn(share);
 }
 
 static bool
@@ -244,12 +292,13 @@ claim_shared(ObsScanner *scanner)
 	obs_share_take_turn(share);
 
 	Claim claim = claim_in_turn(scanner, share);
-	int taken = share->file - 1;
 
 	obs_share_end_turn(share);
-	if (claim == CLAIM_WHOLE_FILE && !open_file(scanner, taken))
+	if (claim.kind == CLAIM_BYTES)
+		walk_claim(scanner, share, &claim);
+	if (claim.kind == CLAIM_WHOLE_FILE && !open_file(scanner, claim.file))
 		report_replaced(scanner);
-	return claim != CLAIM_NOTHING;
+	return claim.kind != CLAIM_NOTHING;
 }
 
 static void

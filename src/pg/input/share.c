@@ -12,6 +12,9 @@
 #include "pg/input/lineage.h"
 #include "pg/input/share.h"
 
+/* A walk takes less time than going to sleep and being woken, so its end is awaited awake first. */
+#define SPINS_FOR_A_WALK 2000
+
 void
 obs_counts_init(ObsCounts *counts, ObsCounts *from)
 {
@@ -63,6 +66,8 @@ obs_share_init(ObsShare *share, List *files)
 
 	SpinLockInit(&share->mutex);
 	ConditionVariableInit(&share->turn_ended);
+	pg_atomic_init_u64(&share->walks_ended, 0);
+	ConditionVariableInit(&share->walk_ended);
 
 	foreach(cell, files)
 	{
@@ -99,6 +104,7 @@ obs_share_files(const ObsShare *share)
 void
 obs_share_rewind(ObsShare *share)
 {
+	Assert(pg_atomic_read_u64(&share->walks_ended) == share->walks_claimed);
 	obs_counts_next_pass(&share->counts);
 	share->file = 0;
 	share->begun = false;
@@ -132,4 +138,23 @@ obs_share_end_turn(ObsShare *share)
 	share->turn_taken = false;
 	SpinLockRelease(&share->mutex);
 	ConditionVariableSignal(&share->turn_ended);
+}
+
+void
+obs_share_begin_walk(ObsShare *share, uint64 walks_before)
+{
+	for (int spins = 0; pg_atomic_read_u64(&share->walks_ended) != walks_before; spins++)
+		if (spins < SPINS_FOR_A_WALK)
+			pg_spin_delay();
+		else
+			ConditionVariableSleep(&share->walk_ended, PG_WAIT_EXTENSION);
+	ConditionVariableCancelSleep();
+	pg_memory_barrier();
+}
+
+void
+obs_share_end_walk(ObsShare *share)
+{
+	pg_atomic_fetch_add_u64(&share->walks_ended, 1);
+	ConditionVariableBroadcast(&share->walk_ended);
 }

@@ -2,10 +2,16 @@
  * share.h
  *		What the processes of a parallel scan have in common: the files, and how far they have got.
  *
- * The processes take turns to claim the next stretch of a file. Finding where a stretch ends can
- * mean opening the file and reading it, so a turn is no LWLock, whose holder and waiters could not
- * be cancelled. It is a flag under a spinlock, with a condition variable to wait on. If the process
- * that has the turn fails, the query fails, so nobody waits for ever.
+ * The processes take turns to claim the next stretch of a file. That can mean opening the file and
+ * reading it, so a turn is no LWLock, whose holder and waiters could not be cancelled. It is a flag
+ * under a spinlock, with a condition variable to wait on.
+ *
+ * Where records vary, only walking them finds a stretch's first record and its parents. The
+ * processes read their stretches side by side, and then walk them in the order of their claims,
+ * each from where the walk before ended.
+ *
+ * A process does not return to the executor between a claim and its walk, and if it fails, the
+ * query fails. So nobody waits for ever.
  */
 #ifndef OBS_INPUT_SHARE_H
 #define OBS_INPUT_SHARE_H
@@ -44,11 +50,17 @@ typedef struct ObsShare
 	bool turn_taken;
 	ConditionVariable turn_ended;
 
-	/* The process that has the turn may change these three, and the versions. */
+	/* The process that has the turn may change these four, and the versions. */
 	int file;				   /* the one that is being handed out */
 	bool begun;				   /* some process has it open, and will see it to its end */
 	ObsFramePosition position; /* how far it has been handed out */
+	uint64 walks_claimed;
 
+	pg_atomic_uint64 walks_ended;
+	ConditionVariable walk_ended;
+
+	/* The process whose walk is next may change this, and the lineage's state. */
+	ObsFramePosition walked;
 	Size parents_offset; /* from the share's start to the lineage's state at that position */
 
 	int nfiles;
@@ -67,5 +79,9 @@ extern void obs_share_rewind(ObsShare *share);
 
 extern void obs_share_take_turn(ObsShare *share);
 extern void obs_share_end_turn(ObsShare *share);
+
+/* Waits until so many walks have ended. */
+extern void obs_share_begin_walk(ObsShare *share, uint64 walks_before);
+extern void obs_share_end_walk(ObsShare *share);
 
 #endif
