@@ -203,9 +203,9 @@ partial_target(PlannerInfo *root, const PathTarget *final, Node *having)
 }
 
 static double
-count_groups(PlannerInfo *root, List *keys, double rows)
+count_groups(PlannerInfo *root, List *keys, double rows, EstimationInfo *how)
 {
-	return keys == NIL ? 1 : estimate_num_groups(root, keys, rows, NULL, NULL);
+	return keys == NIL ? 1 : estimate_num_groups(root, keys, rows, NULL, how);
 }
 
 /* NULL if the table cannot be scanned in parallel. */
@@ -216,8 +216,16 @@ leaf_path(PlannerInfo *root, const Leaf *leaf, bool parallel)
 	int workers = parallel ? obs_plan_workers(leaf->table, &processes) : 0;
 	int noutputs = list_length(leaf->rel->reltarget->exprs);
 	double rows = leaf->table->rows / processes;
-	double groups = count_groups(root, leaf->keys, leaf->table->rows);
+	EstimationInfo how = {0};
+	double groups = count_groups(root, leaf->keys, leaf->table->rows, &how);
 	double held = (double) obs_aggregation_memory() / (BYTES_PER_OUTPUT * noutputs);
+
+	/*
+	 * Without statistics, core guesses 200 values for each key and multiplies them. Trusting that
+	 * the groups fit loses a little if they do not, and gains much if they do.
+	 */
+	if (how.flags & SELFLAG_USED_DEFAULT)
+		groups = Min(groups, held);
 
 	/* Once the groups do not fit, a row finds its own there only so often. */
 	double given = clamp_row_est(Min(rows, Max(groups, rows * (1 - held / groups))));
@@ -317,8 +325,9 @@ add_grouping_paths(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input
 		leaves == NIL)
 		return;
 
-	double groups = count_groups(
-		root, get_sortgrouplist_exprs(obs_group_clause(root), extra->targetList), input->rows);
+	double groups =
+		count_groups(root, get_sortgrouplist_exprs(obs_group_clause(root), extra->targetList),
+					 input->rows, NULL);
 	Path *parallel = grouped->consider_parallel && input->consider_parallel
 						 ? partial_path(root, rel, leaves, true)
 						 : NULL;
