@@ -126,6 +126,39 @@ def test_more_groups_than_work_mem_holds(db, many, keys):
     assert scan["Actual Rows"] > 20000
 
 
+@pytest.mark.parametrize("different", [40, 9000])
+@pytest.mark.parametrize("length", [1, 3, 16, 17, 32, 33])
+def test_text_keys_that_differ_in_one_place(db, length, different):
+    """Some are spelt in two ways or need the complete rules, and new ones come to the very end."""
+    chance = random.Random(length)
+
+    def key():
+        field = bytearray(text("Kö"[chance.random() < 0.1] * length, length))
+        for _ in range(3 if different > 1000 else 1):
+            field[chance.choice([0, -1, chance.randrange(length)])] = chance.randrange(0x41, 0xFF)
+        return bytes(field)
+
+    keys = [key() for _ in range(different)]
+    keys += [text("A", length), text("A", length, b"\0"), text("", length), b"\0" * length,
+             b"\xff" * length, b"\xc1".rjust(length, b"\0"), b"\xc2".rjust(length, b"\0")]
+    field = {"syntax": "C", "length": length, "invalid_text": "replace"}
+    db.table("t", [("a", "text", field), ("b", "text", {**field, "null_equivalent": "0xFF"}),
+                   COLUMNS[2]],
+             b"".join(chance.choice(keys[-7 - i:]) + chance.choice(keys[-9:]) + packed(i, 5)
+                      for i in range(20000)))
+    db.execute(f"CREATE TABLE heap AS TABLE t; {SERIAL}")
+    for keys, condition in [("a", "true"), ("b", "true"), ("a, b", "true"),
+                            ("a", "a LIKE '%KKK%' OR n < 30")]:
+        assert_same(db, f"SELECT {keys}, count(*), sum(n), max(a) FROM {{}} WHERE {condition} "
+                        f"GROUP BY {keys}")
+
+
+def test_several_keys_need_no_statistics(db):
+    with open(db.table("t", COLUMNS, records(range(10))), "ab") as file:
+        file.truncate(33 * 10 ** 7)
+    assert aggregates_in_scan(db, "SELECT k, s, n, count(*) FROM t GROUP BY k, s, n")
+
+
 def test_a_rescan_starts_again_with_its_parameter(db, many):
     assert_same(db, "SELECT i, (SELECT sum(n) FILTER (WHERE n > 0) FROM {0} WHERE k < i), "
                     "(SELECT count(*) FROM {0} WHERE k < i GROUP BY k ORDER BY k DESC LIMIT 1) "

@@ -110,6 +110,23 @@ def test_batches_agree_with_the_complete_rules(db, seed):
         assert results("placed") == results("located") == expected
 
 
+@pytest.mark.parametrize("type_name, options, encode, good, bad", [
+    ("smallint", "syntax 'B', length '2', sign 'unsigned'", binary, 32767, -32768),
+    ("smallint", "syntax 'P', length '3'", packed, -32768, 32768),
+    ("numeric(4,2)", "syntax 'P', length '3'", packed, -9999, -10000),
+    ("numeric(4,2)", "syntax 'B', length '2'", binary, 9999, 10000),
+    ("numeric(8,2)", "syntax 'zoned', length '9'", zoned, 10 ** 8 - 1, 10 ** 8),
+    ("int NOT NULL", "syntax 'P', length '3', null_equivalent '0xFF, 7'", packed, 8, 7)])
+def test_a_field_that_is_only_judged_is_held_to_its_column(db, type_name, options, encode, good,
+                                                           bad):
+    length = int(options.split("'")[3])
+    path = db.write("t.dat", b"".join(encode(bad if i == 5 else good, length) for i in range(64)))
+    base, *constraint = type_name.split(" ", 1)
+    db.execute(f"CREATE FOREIGN TABLE t (n {base} OPTIONS ({options}) {''.join(constraint)}) "
+               "SERVER legacy OPTIONS (filename %s, on_error 'ignore')", str(path))
+    assert db.value("SELECT count(*) FROM t") == db.value("SELECT count(n) FROM t") == 63
+
+
 @pytest.mark.parametrize("simd", ["on", "off"])
 @pytest.mark.parametrize("ccsid, codec", [(37, "cp037"), (500, "cp500"), (1140, "cp1140"),
                                           (819, "latin-1")])

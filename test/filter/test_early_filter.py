@@ -147,3 +147,15 @@ def test_a_wider_condition_hides_no_bad_field(db, condition):
     db.table("t", [("n", "int", "syntax 'P', length '1'"), ("s", "text", "syntax 'C', length '1'")],
              b"\x1c\xc2" * 50 + b"\x40\xc1")
     assert "packed" in db.error(f"SELECT * FROM t WHERE {condition}").message_primary
+
+
+@pytest.mark.parametrize("sought", ["A", "AB", "ABCDE", "A" + "B" * 40 + "C"])
+def test_a_pattern_is_found_at_every_place_and_never_across_two_values(db, sought):
+    near = sought[:1] + "?" + sought[2:] if len(sought) > 3 else sought[:-1]
+    values = [value for place in range(70) for value in (
+        "x" * place + sought, "x" * place + near + "y", "x" * place + sought[:-1], sought[-1:])]
+    db.table("t", [("s", "text", "syntax 'C', length '120'")],
+             b"".join(text(value, 120) for value in values))
+    for word, expected in [("", True), ("NOT", False)]:
+        assert db.value(f"SELECT count(*) FROM t WHERE s {word} LIKE '%{sought}%'") == sum(
+            (sought in value) == expected for value in values if value)

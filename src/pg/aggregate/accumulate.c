@@ -80,7 +80,7 @@ find_extreme_ints(const ObsColumn *column, const ObsAccumulation *batch, bool gr
 
 		if (unlikely(state->count == 0 || (greatest ? ints[i] > (int64) state->number
 													: ints[i] < (int64) state->number)))
-			*state = (ObsAggregateState){1, ints[i], state->rest};
+			*state = (ObsAggregateState){ints[i], 1, state->rest};
 	}
 }
 

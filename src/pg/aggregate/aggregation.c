@@ -95,9 +95,11 @@ begin(ForeignScanState *node)
 
 		if (!IsA(expr, Aggref))
 		{
+			const ObsField *field = obs_var_field(scan->layout, relid, expr);
+
 			output->key = aggregation->nkeys++;
-			aggregation->key_columns[output->key] =
-				column_of(scan, obs_var_field(scan->layout, relid, expr));
+			aggregation->key_columns[output->key] = column_of(scan, field);
+			scan->grouped = bms_add_member(scan->grouped, (int) (field - scan->layout->fields));
 			continue;
 		}
 		if ((output->aggregate = obs_aggregate_recognize(scan->layout, relid, (Aggref *) expr)) ==

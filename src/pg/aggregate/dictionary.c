@@ -108,8 +108,8 @@ grow(ObsDictionary *dictionary)
 	pfree(old);
 }
 
-static pg_noinline uint32
-find_or_add(ObsDictionary *dictionary, Datum value)
+pg_noinline uint32
+obs_dictionary_number_one(ObsDictionary *dictionary, Datum value)
 {
 	Slot key = {0};
 	const char *bytes = bytes_of(dictionary, value, &key.length);
@@ -193,7 +193,7 @@ obs_dictionary_number(ObsDictionary *dictionary, const ObsColumn *from, uint8 ce
 					 number_if_same(&slots[(places[i] + 1) & (((uint64) 1 << log) - 1)], &keys[i]);
 	for (int i = 0; i < count; i++)
 		if (unlikely(numbers[i] == 0) && column.cells[i] == cell && wanted[i])
-			numbers[i] = find_or_add(dictionary, column.datums[i]);
+			numbers[i] = obs_dictionary_number_one(dictionary, column.datums[i]);
 }
 
 Datum

@@ -12,7 +12,10 @@ typedef struct ObsDictionary ObsDictionary;
 /* It lives in the current memory context, with copies of the values. */
 extern ObsDictionary *obs_dictionary_create(const ObsType *type);
 
-/* Sets numbers[i], from 1, for each row that is wanted and has this cell. */
+/* Numbers count from 1. */
+extern uint32 obs_dictionary_number_one(ObsDictionary *dictionary, Datum value);
+
+/* Sets numbers[i] for each row that is wanted and has this cell. */
 extern void obs_dictionary_number(ObsDictionary *dictionary, const ObsColumn *from, uint8 cell,
 								  const uint8 *wanted, int count, uint64 *numbers);
 

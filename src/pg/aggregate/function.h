@@ -31,8 +31,8 @@ typedef struct ObsAggregate
 /* One aggregate of one group. It starts as all zero. */
 typedef struct ObsAggregateState
 {
+	int128 number; /* the sum of the values that came as integers, or the least or greatest */
 	int64 count;   /* of the values; for min and max, of those that came as integers */
-	int128 number; /* their sum, or the least or greatest of them */
 	union
 	{
 		ObsSum *sum;	/* of the values that came as Datums, or NULL */

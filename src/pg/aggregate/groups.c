@@ -4,12 +4,14 @@
  *
  * Each key becomes one word: its integer, its Datum, or its number in a dictionary. A last word has
  * two bits for each key, which say that it is NULL or came from the dictionary. Those words are
- * looked up in an open hash table. With one key, a small word is first looked up in a plain array.
+ * looked up in an open hash table. With one key, a small word or a text's code is first looked up
+ * in a plain array.
  */
 #include "postgres.h"
 
 #include "pg/aggregate/dictionary.h"
 #include "pg/aggregate/groups.h"
+#include "pg/kernel/memo.h"
 #include "pg/value/hash.h"
 #include "pg/value/sum.h"
 
@@ -25,6 +27,7 @@ typedef struct Key
 	const ObsField *field;
 	bool has_ints;
 	ObsDictionary *dictionary; /* NULL until it is needed */
+	uint32 *by_code; /* a text's number there, or with one key its group; 0 until it is known */
 	uint64 words[OBS_BATCH_RECORDS];
 } Key;
 
@@ -147,29 +150,91 @@ find_or_add(ObsGroups *groups, const ObsColumn *columns, const uint64 *const *al
 	return groups->count;
 }
 
+static void
+prepare_key(ObsGroups *groups, Key *key, const ObsColumn *column)
+{
+	key->field = column->field;
+	key->has_ints = column->ints != NULL;
+	if (column->codes && key->by_code == NULL)
+		key->by_code = MemoryContextAllocZero(groups->context, OBS_MEMO_CODES * sizeof(uint32));
+}
+
+static ObsDictionary *
+dictionary_of(const ObsGroups *groups, Key *key)
+{
+	MemoryContext caller = MemoryContextSwitchTo(groups->context);
+
+	if (key->dictionary == NULL)
+		key->dictionary =
+			obs_dictionary_create(key->field->array ? key->field->array : &key->field->type);
+	MemoryContextSwitchTo(caller);
+	return key->dictionary;
+}
+
+static void
+number_by_codes(ObsGroups *groups, Key *key, const ObsColumn *column, const uint8 *wanted,
+				int count)
+{
+	for (int i = 0; i < count; i++)
+	{
+		uint16 code = column->codes[i];
+
+		key->words[i] = key->by_code[code];
+		if (likely(key->words[i] != 0) || column->cells[i] != OBS_CELL_VALUE || !wanted[i])
+			continue;
+		key->words[i] = obs_dictionary_number_one(dictionary_of(groups, key), column->datums[i]);
+		if (code != 0)
+			key->by_code[code] = (uint32) key->words[i];
+	}
+}
+
 /* Returns the words of the rows that have a value, which for most keys the column has already. */
 static const uint64 *
 make_words(ObsGroups *groups, Key *key, const ObsColumn *column, const uint8 *wanted, int count)
 {
-	key->field = column->field;
-	key->has_ints = column->ints != NULL;
-
 	bool by_value = is_by_value(key);
 
-	if (!by_value || (obs_cells_met(column->cells, count) & OBS_CELL_WIDE))
-	{
-		MemoryContext caller = MemoryContextSwitchTo(groups->context);
-
-		if (key->dictionary == NULL)
-			key->dictionary =
-				obs_dictionary_create(key->field->array ? key->field->array : &key->field->type);
-		MemoryContextSwitchTo(caller);
-		obs_dictionary_number(key->dictionary, column, by_value ? OBS_CELL_WIDE : OBS_CELL_VALUE,
-							  wanted, count, key->words);
-	}
+	if (column->codes)
+		number_by_codes(groups, key, column, wanted, count);
+	else if (!by_value || (obs_cells_met(column->cells, count) & OBS_CELL_WIDE))
+		obs_dictionary_number(dictionary_of(groups, key), column,
+							  by_value ? OBS_CELL_WIDE : OBS_CELL_VALUE, wanted, count, key->words);
 	return column->ints ? (const uint64 *) column->ints
 		   : by_value	? (const uint64 *) column->datums
 						: key->words;
+}
+
+static pg_noinline uint32
+find_by_text(ObsGroups *groups, const ObsColumn *columns, int row)
+{
+	Key *key = groups->keys;
+	const ObsColumn *column = &columns[key->column];
+	bool has_value = column->cells[row] == OBS_CELL_VALUE;
+
+	if (has_value)
+		key->words[row] =
+			obs_dictionary_number_one(dictionary_of(groups, key), column->datums[row]);
+
+	uint32 group = find_or_add(groups, columns, &(const uint64 *){key->words}, row);
+
+	if (has_value && column->codes[row] != 0)
+		key->by_code[column->codes[row]] = group;
+	return group;
+}
+
+static void
+find_by_one_code(ObsGroups *groups, const ObsColumn *columns, const uint8 *wanted, int count,
+				 uint32 *numbers)
+{
+	const uint8 *cells = columns[groups->keys[0].column].cells;
+	const uint16 *codes = columns[groups->keys[0].column].codes;
+	const uint32 *by_code = groups->keys[0].by_code;
+
+	for (int i = 0; i < count; i++)
+		if (likely(by_code[codes[i]] != 0 && cells[i] == OBS_CELL_VALUE))
+			numbers[i] = by_code[codes[i]] & -(uint32) wanted[i];
+		else
+			numbers[i] = wanted[i] ? find_by_text(groups, columns, i) : 0;
 }
 
 static void
@@ -201,6 +266,14 @@ obs_groups_find(ObsGroups *groups, const ObsColumn *columns, const uint8 *wanted
 				uint32 *numbers)
 {
 	const uint64 *words[OBS_MOST_GROUP_KEYS] = {0};
+
+	for (int k = 0; k < groups->nkeys; k++)
+		prepare_key(groups, &groups->keys[k], &columns[groups->keys[k].column]);
+	if (groups->nkeys == 1 && columns[groups->keys[0].column].codes)
+	{
+		find_by_one_code(groups, columns, wanted, count, numbers);
+		return groups->count;
+	}
 
 	for (int k = 0; k < groups->nkeys; k++)
 		words[k] =

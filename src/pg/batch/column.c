@@ -10,7 +10,7 @@
 #include "core/frame/framer.h"
 #include "pg/batch/column.h"
 #include "pg/kernel/ints.h"
-#include "pg/kernel/strings.h"
+#include "pg/kernel/memo.h"
 #include "pg/record/values.h"
 #include "pg/value/numeric.h"
 
@@ -41,9 +41,14 @@ choose_loader(ObsColumn *column, int rows)
 		for (int i = 0; i < rows; i++)
 			column->datums[i] = field->constant;
 	}
-	column->int_loader = obs_int_loader_create(field);
-	if (column->int_loader == NULL)
-		column->text_loader = obs_text_loader_create(field);
+	column->text_loader = obs_text_loader_create(field);
+	if (column->text_loader && column->form == OBS_AS_KEYS)
+		column->memo = obs_memo_create(column->text_loader);
+	if (column->memo)
+		column->codes = palloc(rows * sizeof(uint16));
+	else if ((column->int_loader = obs_int_loader_create(field, column->form == OBS_AS_VERDICTS)) !=
+			 NULL)
+		column->text_loader = NULL;
 }
 
 void
@@ -58,10 +63,10 @@ obs_column_init(ObsColumn *column, const ObsField *field, ObsColumnForm form, in
 	bool has_ints =
 		is_counting_source(field) || (column->int_loader && field->type.class != OBS_TYPE_TEXT);
 
-	if (form == OBS_AS_INTS && has_ints)
+	if (form == OBS_AS_INTS || form == OBS_AS_KEYS)
+		column->form = has_ints ? OBS_AS_INTS : OBS_AS_DATUMS;
+	if (column->form == OBS_AS_INTS)
 		column->ints = palloc(rows * sizeof(int64));
-	else if (form == OBS_AS_INTS)
-		column->form = OBS_AS_DATUMS;
 
 	if (column->text_loader && !(form == OBS_AS_VERDICTS && column->text_loader->judge))
 		column->size = column->text_loader->size;
@@ -132,6 +137,24 @@ load_file_name(ObsColumn *column, ObsSelection *selection, int first, int count)
 		column->datums[i] = column->file_name_datum;
 }
 
+static char *
+load_text(ObsColumn *column, const uint8 *const *addresses, int count, char *memory)
+{
+	if (column->codes &&
+		obs_memo_run(column->memo, addresses, count, column->datums, column->cells, column->codes))
+	{
+		column->loaded = obs_memo_memory(column->memo);
+		column->loaded_size = OBS_MEMO_MEMORY;
+		return memory;
+	}
+	column->codes = NULL;
+	column->loaded = memory;
+	memory = obs_text_loader_run(column->text_loader, addresses, count, memory, column->datums,
+								 column->cells);
+	column->loaded_size = memory - column->loaded;
+	return memory;
+}
+
 char *
 obs_column_load(ObsColumn *column, ObsSelection *selection, int first, int count, char *memory)
 {
@@ -160,12 +183,7 @@ obs_column_load(ObsColumn *column, ObsSelection *selection, int first, int count
 	else if (only_verdicts && column->text_loader->judge)
 		column->text_loader->judge(column->text_loader, addresses, count, column->cells);
 	else
-	{
-		column->loaded = memory;
-		memory = obs_text_loader_run(column->text_loader, addresses, count, memory, column->datums,
-									 column->cells);
-		column->loaded_size = memory - column->loaded;
-	}
+		memory = load_text(column, addresses, count, memory);
 	obs_selection_correct(selection, field, first, count, column->cells);
 
 	if (column->int_loader && column->size > 0)
@@ -184,6 +202,8 @@ obs_column_set(ObsColumn *column, int row, Datum datum, bool isnull)
 
 	column->datums[row] = datum;
 	column->cells[row] = isnull ? OBS_CELL_NULL : OBS_CELL_VALUE;
+	if (column->codes)
+		column->codes[row] = 0;
 	if (isnull || column->ints == NULL)
 		return;
 	if (field->type.class != OBS_TYPE_NUMERIC)

@@ -19,6 +19,9 @@ typedef enum ObsColumnForm
 	 */
 	OBS_AS_INTS,
 
+	/* As OBS_AS_INTS, and short text also has codes for as long as it has few different values. */
+	OBS_AS_KEYS,
+
 	/* No values: the cells only tell the unsure ones from the rest. */
 	OBS_AS_VERDICTS,
 } ObsColumnForm;
@@ -33,10 +36,14 @@ typedef struct ObsColumn
 	Datum *datums;
 	int64 *ints;
 
+	/* NULL, or those of pg/kernel/memo.h, which hold for a pass. A row that has none has 0. */
+	uint16 *codes;
+
 	/* The rest is private. */
 	int size; /* the memory that one value needs */
 	struct ObsIntLoader *int_loader;
 	struct ObsTextLoader *text_loader;
+	struct ObsMemo *memo;
 
 	/* The memory that the text loader has filled for this batch */
 	const char *loaded;

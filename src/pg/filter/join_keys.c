@@ -16,6 +16,7 @@
 #include "utils/builtins.h"
 #include "utils/memutils.h"
 
+#include "pg/compat/avx2.h"
 #include "pg/compat/compat.h"
 #include "pg/filter/join_keys.h"
 #include "pg/filter/operand.h"
@@ -85,7 +86,8 @@ add_tuple(ObsJoinKeys *keys, TupleTableSlot *slot, HashJoinTuple tuple)
 	int64 key = is_text && !isnull ? text_key(value) : 0;
 
 	if (!isnull && (is_text || obs_operand_key(keys->field, keys->inner_type, value, &key)))
-		keys->bits[bit_for(key, keys->shift) / 8] |= 1 << bit_for(key, keys->shift) % 8;
+		keys->bits[bit_for(key, keys->shift) / 64] |= UINT64CONST(1)
+													  << bit_for(key, keys->shift) % 64;
 }
 
 static void
@@ -135,10 +137,34 @@ obs_join_keys_are_ready(ObsJoinKeys *keys, MemoryContext memory)
 	return true;
 }
 
+/* The low bit of found[i] is the table's bit for ints[i]. */
+static pg_attribute_always_inline void
+look_up(const uint64 *bits, int shift, const int64 *ints, int count, uint8 *found)
+{
+#pragma GCC unroll 4
+	for (int i = 0; i < count; i++)
+	{
+		uint64 bit = bit_for(ints[i], shift);
+
+		found[i] = (uint8) (bits[bit / 64] >> bit % 64);
+	}
+}
+
+/* It gains by the shifts that come with AVX2. */
+#ifdef OBS_AVX2
+static OBS_AVX2 void
+look_up_avx2(const uint64 *bits, int shift, const int64 *ints, int count, uint8 *found)
+{
+	look_up(bits, shift, ints, count, found);
+}
+#else
+#define look_up_avx2 look_up
+#endif
+
 void
 obs_join_keys_test(ObsJoinKeys *keys, const ObsColumn *column, int count, uint8 *keep)
 {
-	const uint8 *bits = keys->bits;
+	const uint64 *bits = keys->bits;
 	const uint8 *cells = column->cells;
 	const int64 *ints = column->ints;
 	const int shift = keys->shift;
@@ -147,13 +173,21 @@ obs_join_keys_test(ObsJoinKeys *keys, const ObsColumn *column, int count, uint8 
 	/* Most batches have only integers, and take a loop with no branch. */
 	const bool only_ints = ints && !(obs_cells_met(cells, count) & OBS_CELL_WIDE);
 
-	for (int i = 0; only_ints && i < count; i++)
+	if (only_ints)
 	{
-		uint64 bit = bit_for(ints[i], shift);
-		uint8 passes = (cells[i] == OBS_CELL_VALUE) & bits[bit / 8] >> bit % 8;
+		uint8 found[OBS_BATCH_RECORDS];
 
-		keep[i] &= passes;
-		kept += passes;
+		if (obs_use_avx2())
+			look_up_avx2(bits, shift, ints, count, found);
+		else
+			look_up(bits, shift, ints, count, found);
+		for (int i = 0; i < count; i++)
+		{
+			uint8 passes = (cells[i] == OBS_CELL_VALUE) & found[i];
+
+			keep[i] &= passes;
+			kept += passes;
+		}
 	}
 	for (int i = 0; !only_ints && i < count; i++)
 	{
@@ -168,7 +202,7 @@ obs_join_keys_test(ObsJoinKeys *keys, const ObsColumn *column, int count, uint8 
 				continue;
 			passes = true;
 		}
-		passes &= bits[bit_for(key, shift) / 8] >> bit_for(key, shift) % 8;
+		passes &= bits[bit_for(key, shift) / 64] >> bit_for(key, shift) % 64;
 		keep[i] &= passes;
 		kept += passes;
 	}

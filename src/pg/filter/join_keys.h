@@ -17,7 +17,7 @@ typedef struct ObsJoinKeys
 	Oid inner_type;
 
 	/* For this pass. A bit for the hash of each key, or NULL until the join has built its table. */
-	uint8 *bits;
+	uint64 *bits;
 	int shift;
 	bool is_useless;
 	int64 seen;

@@ -161,41 +161,77 @@ run_by(const ObsTextMatch *match, Method method, const ObsColumn *column, int co
 
 #ifdef OBS_AVX2
 
-/* Finds the places that have both the first and the last byte of what is sought, 32 at a time. */
+/* The first, middle and last bytes of what is sought, each in every place of a vector */
+typedef struct Probe
+{
+	int length;
+	__m256i first;
+	__m256i middle;
+	__m256i last;
+} Probe;
+
+static OBS_AVX2_INLINE Probe
+probe_for(ObsString sought)
+{
+	return (Probe){sought.length, _mm256_set1_epi8(sought.text[0]),
+				   _mm256_set1_epi8(sought.text[sought.length / 2]),
+				   _mm256_set1_epi8(sought.text[sought.length - 1])};
+}
+
+static OBS_AVX2_INLINE __m256i
+equal_bytes(const char *data, __m256i byte)
+{
+	return _mm256_cmpeq_epi8(_mm256_loadu_si256((const __m256i *) data), byte);
+}
+
+/* A bit for each of the 32 places from "data" on that has those three bytes. */
+static OBS_AVX2_INLINE uint32
+likely_places(const Probe *probe, const char *data)
+{
+	return _mm256_movemask_epi8(equal_bytes(data, probe->first) &
+								equal_bytes(data + probe->length / 2, probe->middle) &
+								equal_bytes(data + probe->length - 1, probe->last));
+}
+
+static OBS_AVX2 pg_noinline bool
+contains_avx2(ObsString sought, const ObsColumn *column, int row)
+{
+	const Probe probe = probe_for(sought);
+	ObsString value = bytes_of(column->datums[row], false);
+	int places = value.length - sought.length + 1;
+
+	if (!obs_column_has_slack(column, row))
+		return memmem(value.text, value.length, sought.text, sought.length) != NULL;
+	for (const char *data = value.text; places > 0; places -= 32, data += 32)
+		for (uint32 bits = _bzhi_u32(likely_places(&probe, data), Min(places, 32)); bits != 0;
+			 bits &= bits - 1)
+			if (memcmp(data + _tzcnt_u32(bits), sought.text, sought.length) == 0)
+				return true;
+	return false;
+}
+
+/* Most values are short and have no likely place, which one look shows. */
 static OBS_AVX2 void
 run_contains_avx2(const ObsTextMatch *match, const ObsColumn *from, int count, uint8 *passes)
 {
 	const ObsColumn column = *from;
 	const ObsString sought = match->strings[0];
-	const __m256i first = _mm256_set1_epi8(sought.text[0]);
-	const __m256i last = _mm256_set1_epi8(sought.text[sought.length - 1]);
+	const Probe probe = probe_for(sought);
 	const bool negated = match->negated;
 
 	for (int i = 0; i < count; i++)
 	{
-		if (unlikely(column.cells[i] != OBS_CELL_VALUE || !obs_column_has_slack(&column, i)))
-		{
-			passes[i] = column.cells[i] == OBS_CELL_VALUE &&
-						passes_by(match, CONTAINS, sought, column.datums[i]) != negated;
-			continue;
-		}
+		const char *text = DatumGetPointer(column.datums[i]);
+		int places = obs_column_has_slack(&column, i)
+						 ? (int) VARSIZE(text) - VARHDRSZ - sought.length + 1
+						 : 0;
 
-		const char *data = VARDATA(DatumGetPointer(column.datums[i]));
-		int places =
-			(int) VARSIZE(DatumGetPointer(column.datums[i])) - VARHDRSZ - sought.length + 1;
-		bool found = false;
-
-		for (; places > 0 && !found; places -= 32, data += 32)
-			for (uint32 bits = _bzhi_u32(
-					 _mm256_movemask_epi8(
-						 _mm256_cmpeq_epi8(_mm256_loadu_si256((const __m256i *) data), first) &
-						 _mm256_cmpeq_epi8(
-							 _mm256_loadu_si256((const __m256i *) (data + sought.length - 1)),
-							 last)),
-					 Min(places, 32));
-				 bits != 0 && !found; bits &= bits - 1)
-				found = memcmp(data + _tzcnt_u32(bits), sought.text, sought.length) == 0;
-		passes[i] = found != negated;
+		if (likely(places > 0 && places <= 32 &&
+				   _bzhi_u32(likely_places(&probe, VARDATA(text)), places) == 0))
+			passes[i] = negated;
+		else
+			passes[i] =
+				column.cells[i] == OBS_CELL_VALUE && contains_avx2(sought, from, i) != negated;
 	}
 }
 

@@ -5,7 +5,6 @@
 #include "postgres.h"
 
 #include "core/codec/decimal.h"
-#include "pg/compat/avx2.h"
 #include "pg/datum/decode.h"
 #include "pg/kernel/ints.h"
 #include "pg/value/numeric.h"
@@ -79,7 +78,7 @@ set_range(ObsIntLoader *loader)
 }
 
 ObsIntLoader *
-obs_int_loader_create(const ObsField *field)
+obs_int_loader_create(const ObsField *field, bool only_verdicts)
 {
 	const ObsType *type = &field->type;
 
@@ -90,6 +89,9 @@ obs_int_loader_create(const ObsField *field)
 
 	loader->field = field;
 	loader->context = CurrentMemoryContext;
+
+	/* Where NULL is a fault, it can take the number to find one. */
+	loader->only_verdicts = only_verdicts && !field->not_null;
 	if (field->length == 1 && field->blank_binary != OBS_BLANK_BINARY_WARN &&
 		(type->class == OBS_TYPE_BOOLEAN || (type->class == OBS_TYPE_TEXT && type->max_chars < 64)))
 	{

@@ -7,6 +7,7 @@
 #ifndef OBS_KERNEL_INTS_H
 #define OBS_KERNEL_INTS_H
 
+#include "pg/compat/avx2.h"
 #include "pg/kernel/cells.h"
 
 typedef struct ObsIntLoader ObsIntLoader;
@@ -20,6 +21,7 @@ struct ObsIntLoader
 	ObsIntKernel kernel;
 	ObsIntKernel lanes_kernel; /* if not NULL: quicker, for a multiple of OBS_LANES records */
 
+	bool only_verdicts;	  /* the kernel need not give the numbers */
 	bool takes_any_bytes; /* no field can be bad, so one that is only judged need not be read */
 
 	int64 bias;	 /* added to the number, for a count of days */
@@ -35,11 +37,20 @@ struct ObsIntLoader
 	uint8 *table;		 /* what each byte means, as the kernel needs it */
 	Datum *datums;		 /* for a field of one byte */
 	MemoryContext context;
-	uint8 shuffles[4][16]; /* the tables of lanes_kernel */
+
+	/* For lanes_kernel */
+	bool always_in_range;
+	uint8 shuffles[4][16];
+
+	/* The lanes' cells, by a bit for each that has the null_word, and one for each that is good */
+	uint8 lane_cells[1 << OBS_LANES][1 << OBS_LANES][OBS_LANES];
 };
 
-/* NULL if no batch decoder takes this field. Text of one byte is taken too, as its Datum. */
-extern ObsIntLoader *obs_int_loader_create(const ObsField *field);
+/*
+ * NULL if no batch decoder takes this field. Text of one byte is taken too, as its Datum. With
+ * "only_verdicts", the cells are all that counts.
+ */
+extern ObsIntLoader *obs_int_loader_create(const ObsField *field, bool only_verdicts);
 
 extern void obs_int_loader_run(const ObsIntLoader *loader, const uint8 *const *records, int count,
 							   int64 *ints, uint8 *cells);

@@ -279,8 +279,6 @@ obs_choose_number_kernel(ObsIntLoader *loader)
 
 	loader->kernel = kernel_for(field);
 	learn_signs(loader);
-	if (loader->kernel && obs_use_avx2())
-		obs_choose_avx2_number_kernel(loader);
 
 	/* With no null-equivalent to look for, look for a rare word and be unsure of that. */
 	loader->null_word = UINT64CONST(0x8181818181818181);
@@ -292,4 +290,6 @@ obs_choose_number_kernel(ObsIntLoader *loader)
 		loader->null_cell = obs_null_cell(field);
 		loader->nulls_known = 1;
 	}
+	if (loader->kernel && obs_use_avx2())
+		obs_choose_avx2_number_kernel(loader);
 }

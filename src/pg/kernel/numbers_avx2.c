@@ -95,6 +95,7 @@ apply_sign(const Form *form, __m256i magnitude, __m256i nibble, __m256i *bad)
 static OBS_AVX2_INLINE __m256i
 read_packed(const Form *form, __m256i word, __m256i *bad)
 {
+	static const uint8 times_ten[16] = {0, 10, 20, 30, 40, 50, 60, 70, 80, 90};
 	__m256i nibbles = _mm256_srli_epi64(word, 4);
 	__m256i ones = nibbles & _mm256_set1_epi8(0xF);
 	__m256i tens = _mm256_srli_epi64(word, 8) & _mm256_set1_epi8(0xF);
@@ -102,7 +103,8 @@ read_packed(const Form *form, __m256i word, __m256i *bad)
 	*bad = above_nine(_mm256_max_epu8(ones, tens));
 	return apply_sign(
 		form,
-		join_digits(_mm256_add_epi8(ones, _mm256_mullo_epi16(tens, _mm256_set1_epi16(10))), 100),
+		join_digits(_mm256_add_epi8(ones, _mm256_shuffle_epi8(obs_load_twice(times_ten), tens)),
+					100),
 		word, bad);
 }
 
@@ -154,20 +156,23 @@ read_zoned_24(const Form *form, __m256i word, __m256i *bad)
 	return read_zoned_words(form, word, bad, 3);
 }
 
-static OBS_AVX2_INLINE void
-store_cells(__m256i lanes, uint8 *cells)
+/* A bit for each lane that is all ones. */
+static OBS_AVX2_INLINE unsigned
+lane_bits(__m256i lanes)
 {
-	__m256i together =
-		_mm256_permutevar8x32_epi32(lanes, _mm256_setr_epi32(0, 2, 4, 6, 0, 0, 0, 0));
-	int bytes = _mm_cvtsi128_si32(
-		_mm_shuffle_epi8(_mm256_castsi256_si128(together), _mm_cvtsi32_si128(0x0C080400)));
-
-	memcpy(cells, &bytes, OBS_LANES);
+	return (unsigned) _mm256_movemask_pd(_mm256_castsi256_pd(lanes));
 }
+
+typedef enum Work
+{
+	ONLY_JUDGE,
+	CONVERT,
+	CONVERT_AND_LIMIT, /* adds the bias, and checks the column's range */
+} Work;
 
 static OBS_AVX2_INLINE void
 load_numbers(const ObsIntLoader *loader, const uint8 *const *records, int count, int64 *ints,
-			 uint8 *cells, ReadNumbers read)
+			 uint8 *cells, ReadNumbers read, Work work)
 {
 	const ObsField *field = loader->field;
 	const __m256i zero = _mm256_setzero_si256();
@@ -175,7 +180,7 @@ load_numbers(const ObsIntLoader *loader, const uint8 *const *records, int count,
 	const __m256i min = _mm256_set1_epi64x(loader->min);
 	const __m256i max = _mm256_set1_epi64x((int64) ((uint64) loader->min + loader->span));
 	const __m256i null_word = _mm256_set1_epi64x((int64) loader->null_word);
-	const __m256i null_cell = _mm256_set1_epi64x(loader->null_cell);
+	const uint8(*lane_cells)[1 << OBS_LANES][OBS_LANES] = loader->lane_cells;
 	Form form = {
 		.orders = {obs_load_twice(loader->shuffles[0]), obs_load_twice(loader->shuffles[1]),
 				   obs_load_twice(loader->shuffles[2])},
@@ -187,22 +192,25 @@ load_numbers(const ObsIntLoader *loader, const uint8 *const *records, int count,
 		.end = field->offset + field->length,
 	};
 
-	for (int i = 0; i < count; i += OBS_LANES)
+	for (int64 i = 0; i < count; i += OBS_LANES)
 	{
 		form.records = records + i;
 
 		__m256i word = load_words(&form, 0);
 		__m256i bad = zero;
-		__m256i numbers = _mm256_add_epi64(read(&form, word, &bad), bias);
+		__m256i numbers = read(&form, word, &bad);
 
-		bad |= _mm256_cmpgt_epi64(min, numbers) | _mm256_cmpgt_epi64(numbers, max);
-
-		__m256i cell =
-			_mm256_andnot_si256(_mm256_cmpeq_epi64(bad, zero), _mm256_set1_epi64x(OBS_CELL_UNSURE));
-
-		_mm256_storeu_si256((__m256i *) &ints[i], numbers);
-		store_cells(_mm256_blendv_epi8(cell, null_cell, _mm256_cmpeq_epi64(word, null_word)),
-					&cells[i]);
+		if (work == CONVERT_AND_LIMIT)
+		{
+			numbers = _mm256_add_epi64(numbers, bias);
+			bad |= _mm256_cmpgt_epi64(min, numbers) | _mm256_cmpgt_epi64(numbers, max);
+		}
+		if (work != ONLY_JUDGE)
+			_mm256_storeu_si256((__m256i *) &ints[i], numbers);
+		memcpy(&cells[i],
+			   lane_cells[lane_bits(_mm256_cmpeq_epi64(word, null_word))]
+						 [lane_bits(_mm256_cmpeq_epi64(bad, zero))],
+			   OBS_LANES);
 	}
 }
 
@@ -210,7 +218,12 @@ load_numbers(const ObsIntLoader *loader, const uint8 *const *records, int count,
 	static OBS_AVX2 void name(const ObsIntLoader *loader, const uint8 *const *records, int count,  \
 							  int64 *ints, uint8 *cells)                                           \
 	{                                                                                              \
-		load_numbers(loader, records, count, ints, cells, read);                                   \
+		if (!loader->always_in_range)                                                              \
+			load_numbers(loader, records, count, ints, cells, read, CONVERT_AND_LIMIT);            \
+		else if (loader->only_verdicts)                                                            \
+			load_numbers(loader, records, count, ints, cells, read, ONLY_JUDGE);                   \
+		else                                                                                       \
+			load_numbers(loader, records, count, ints, cells, read, CONVERT);                      \
 	}
 
 KERNEL(load_binary_avx2, read_binary)
@@ -250,13 +263,47 @@ kernel_for(const ObsField *field)
 	return NULL;
 }
 
+/* True if the column takes every number that the field can hold, as it is. */
+static bool
+is_always_in_range(const ObsIntLoader *loader)
+{
+	const ObsField *field = loader->field;
+	ObsNumberKernel kind = field->syntax->number->kernel;
+	int128 most = 1;
+	int128 least;
+
+	if (kind == OBS_KERNEL_BINARY)
+	{
+		most <<= 8 * field->length - (field->form.sign != OBS_SIGN_UNSIGNED);
+		least = field->form.sign == OBS_SIGN_UNSIGNED ? 0 : -most;
+	}
+	else
+	{
+		for (int digits = kind == OBS_KERNEL_PACKED ? 2 * field->length - 1
+													: Min(field->length, 16);
+			 digits > 0; digits--)
+			most *= 10;
+		least = 1 - most;
+	}
+	return loader->bias == 0 && least >= loader->min &&
+		   most - 1 <= (int128) loader->min + loader->span;
+}
+
 void
 obs_choose_avx2_number_kernel(ObsIntLoader *loader)
 {
 	const ObsField *field = loader->field;
 	bool negative;
 
-	loader->lanes_kernel = kernel_for(field);
+	if ((loader->lanes_kernel = kernel_for(field)) == NULL)
+		return;
+	loader->always_in_range = is_always_in_range(loader);
+	for (int nulls = 0; nulls < 1 << OBS_LANES; nulls++)
+		for (int goods = 0; goods < 1 << OBS_LANES; goods++)
+			for (int lane = 0; lane < OBS_LANES; lane++)
+				loader->lane_cells[nulls][goods][lane] = nulls >> lane & 1	 ? loader->null_cell
+														 : goods >> lane & 1 ? OBS_CELL_VALUE
+																			 : OBS_CELL_UNSURE;
 	for (int byte = 0; byte < 16; byte++)
 	{
 		for (int word = 0; word < WORDS; word++)

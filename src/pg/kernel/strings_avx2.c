@@ -121,6 +121,16 @@ judge_short(const ObsTextLoader *loader, const uint8 *const *records, int count,
 	int offset = loader->field->offset;
 	int field_length = loader->field->length;
 	__m256i padding = _mm256_set1_epi8((char) loader->padding);
+	__m256i least = _mm256_set1_epi8(-1);
+
+	/* Usually no field of the batch has a zero byte at all. */
+	for (int i = 0; i < count; i++)
+		least = _mm256_min_epu8(least, load_block(records[i] + offset));
+	if (_bzhi_u32(zero_bytes(least), field_length) == 0)
+	{
+		memset(cells, OBS_CELL_VALUE, count);
+		return;
+	}
 
 	for (int i = 0; i < count; i++)
 	{

@@ -19,7 +19,7 @@ obs_single_decoder(const ObsField *field)
 
 	if (field->type.domain || !obs_field_is_stored(field) || !obs_field_has_fixed_place(field))
 		return decoder;
-	decoder.ints = obs_int_loader_create(field);
+	decoder.ints = obs_int_loader_create(field, false);
 	if (decoder.ints == NULL)
 		decoder.texts = obs_text_loader_create(field);
 	return decoder;

@@ -47,7 +47,8 @@ create_reader(ForeignScanState *node, List *files)
 	}
 	scan->reader = obs_batch_reader_create(layout, scan->scanner, OBS_BATCH_RECORDS);
 	for (int i = -1; (i = bms_next_member(scan->needed, i)) >= 0;)
-		(void) obs_batch_reader_add(scan->reader, &layout->fields[i], OBS_AS_INTS);
+		(void) obs_batch_reader_add(scan->reader, &layout->fields[i],
+									bms_is_member(i, scan->grouped) ? OBS_AS_KEYS : OBS_AS_INTS);
 }
 
 /*

@@ -17,8 +17,9 @@ typedef struct ObsScan
 	TupleTableSlot *slot;
 
 	const ObsLayout *layout;
-	Bitmapset *needed; /* indexes of fields */
-	List *conditions;  /* all of them */
+	Bitmapset *needed;	/* indexes of fields */
+	Bitmapset *grouped; /* of those, the ones by which the scan groups */
+	List *conditions;	/* all of them */
 	ObsEarlyFilter *filter;
 	bool takes_joins;
 
@@ -35,10 +36,10 @@ typedef struct ObsScan
  */
 typedef struct ObsScanAggregator
 {
-	void (*begin)(ForeignScanState *node); /* sets scan->aggregation */
+	void (*begin)(ForeignScanState *node); /* sets scan->aggregation and scan->grouped */
 	void (*begin_pass)(ForeignScanState *node);
 
-	/* The reader has a column, in the form OBS_AS_INTS, for each of the needed fields. */
+	/* The reader has a column for each of the needed fields, as OBS_AS_INTS or OBS_AS_KEYS. */
 	TupleTableSlot *(*next)(ForeignScanState *node);
 } ObsScanAggregator;
 
