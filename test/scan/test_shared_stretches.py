@@ -53,13 +53,17 @@ def test_each_record_comes_once_with_its_number(db, framing, longest):
                                  for n in range(1, min(len(records), last) + 1)]
 
 
-def test_workers_stop_reading_after_the_last_record_that_is_asked_for(db):
-    write(db, "part0", FRAMERS["rdw"](make_records(1, 60)) + b"\xff" * 3_000_000)
+@pytest.mark.parametrize("settings", [SERIAL, PARALLEL])
+@pytest.mark.parametrize("good", [20000, 20001, 20300, 60000])
+def test_no_plan_frames_what_follows_the_last_record_that_is_asked_for(db, settings, good):
+    write(db, "part0", FRAMERS["rdw"](make_records(1, 60)[:good]) + b"\xff" * 3_000_000)
     declare(db, "rdw", 60)
-    db.execute(PARALLEL)
-    query = "SELECT count(*) FROM t WHERE record_number <= 20000"
-    assert "Gather" in [node["Node Type"] for node in plan_nodes(db, query)]
-    assert db.value(query) == 20000
+    db.execute(settings)
+    query = "SELECT count(*) FROM t WHERE record_number <= {}"
+    kinds = [node["Node Type"] for node in plan_nodes(db, query.format(20000))]
+    assert ("Gather" in kinds) == (settings == PARALLEL)
+    assert db.value(query.format(20000)) == 20000
+    assert "RDW" in db.error(query.format(good + 1)).message_primary
 
 
 @pytest.mark.parametrize("framing", ["rdw", "bdw"])

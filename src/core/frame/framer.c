@@ -230,6 +230,14 @@ obs_framer_seek(ObsFramer *framer, const ObsFramePosition *position, int64_t sto
 	framer->stop = stop;
 }
 
+void
+obs_framer_read_ahead(ObsFramer *framer, int64_t offset)
+{
+	obs_framer_seek(framer, &(ObsFramePosition){offset}, INT64_MAX);
+	if (framer->filled - consumed(framer) < OBS_READ_SIZE)
+		fill(framer, available(framer) + 1);
+}
+
 /* The bytes that follow an RDW or BDW; negative if it is none. *flags is the RDW's segment byte. */
 static inline int64_t
 descriptor_length(const ObsFraming *framing, const uint8_t *word, unsigned *flags)

@@ -187,4 +187,9 @@ extern ObsFrameStatus obs_framer_next(ObsFramer *framer, ObsFrames *batch);
 /* For a stream that can seek: goes on from "position", and ends at the offset "stop". */
 extern void obs_framer_seek(ObsFramer *framer, const ObsFramePosition *position, int64_t stop);
 
+/*
+ * Likewise: brings in OBS_READ_SIZE bytes from an offset, for a later seek to a place among them.
+ */
+extern void obs_framer_read_ahead(ObsFramer *framer, int64_t offset);
+
 #endif

@@ -14,7 +14,10 @@ typedef struct ObsTextMatch ObsTextMatch;
 extern ObsTextMatch *obs_text_match_create(const ObsPredicate *predicate, const Datum *operands,
 										   int count);
 
-/* Sets passes[i] to 0 or 1 for each cell that has a value. May leave garbage in memory. */
+/*
+ * Sets passes[i] to 0 or 1 for each cell that has a value; the others mean nothing. May leave
+ * garbage in memory.
+ */
 extern void obs_text_match_run(const ObsTextMatch *match, const ObsColumn *column, int count,
 							   uint8 *passes);
 

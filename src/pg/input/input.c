@@ -396,17 +396,7 @@ obs_input_stretch_end(const ObsInput *input, int64 start)
 }
 
 void
-obs_input_read_ahead(ObsInput *input, int64 start)
-{
-	size_t length;
-	bool at_end;
-
-	obs_framer_seek(&input->framer, &(ObsFramePosition){start}, PG_INT64_MAX);
-	(void) obs_framer_peek(&input->framer, &length, &at_end);
-}
-
-void
-obs_input_walk(ObsInput *input, ObsFramePosition *position, void *parents, int64 end)
+obs_input_walk(ObsInput *input, ObsFramePosition *position, void *parents, int64 end, int64 last)
 {
 	ObsFramePosition from = *position;
 	ObsFrames walked;
@@ -421,9 +411,12 @@ obs_input_walk(ObsInput *input, ObsFramePosition *position, void *parents, int64
 	}
 
 	obs_framer_seek(&input->framer, &from, end);
-	do
+	while (input->framer.position.records < last)
+	{
 		(void) frame_next(input, &walked);
-	while (walked.count > 0);
+		if (walked.count == 0)
+			break;
+	}
 	*position = input->framer.position;
 
 	if (input->lineage)

@@ -85,13 +85,12 @@ extern bool obs_input_take_records(ObsInput *input, ObsFramePosition *position, 
  */
 extern int64 obs_input_stretch_end(const ObsInput *input, int64 start);
 
-/* Brings in such a stretch, before it is known where its first record is. */
-extern void obs_input_read_ahead(ObsInput *input, int64 start);
-
 /*
  * Makes the input read the records from *position that begin before the offset "end", and moves
- * *position past them. "parents" is the lineage's state at *position, and is moved with it.
+ * *position past them. It may stop once it is past record "last". "parents" is the lineage's state
+ * at *position, and is moved with it.
  */
-extern void obs_input_walk(ObsInput *input, ObsFramePosition *position, void *parents, int64 end);
+extern void obs_input_walk(ObsInput *input, ObsFramePosition *position, void *parents, int64 end,
+						   int64 last);
 
 #endif

@@ -249,12 +249,12 @@ walk_claim(ObsScanner *scanner, ObsShare *share, const Claim *claim)
 {
 	ObsInput *input = scanner->input;
 
-	obs_input_read_ahead(input, claim->start);
+	obs_framer_read_ahead(&input->framer, claim->start);
 	obs_share_begin_walk(share, claim->walks_before);
 	if (claim->start == input->start.offset)
 		share->walked = input->start;
-	obs_input_walk(input, &share->walked, (char *) share + share->parents_offset,
-				   share->walked.records < scanner->last ? claim->end : 0);
+	obs_input_walk(input, &share->walked, (char *) share + share->parents_offset, claim->end,
+				   scanner->last);
 
 	bool has_last = share->walked.records >= scanner->last;
 
@@ -321,7 +321,13 @@ read_batch(ObsScanner *scanner)
 	{
 		ObsInput *input = scanner->input;
 
-		if (scanner->reading && obs_input_next(input, scanner->batch) &&
+		/*
+		 * A plain file is not framed past the last record that is wanted, by any plan. A stream is
+		 * asked once more, since its checksum or its program's status may come next.
+		 */
+		if (scanner->reading &&
+			(!input->seekable || input->framer.position.records < scanner->last) &&
+			obs_input_next(input, scanner->batch) &&
 			scanner->batch->frames.first_number <= scanner->last)
 		{
 			if (input->file)
