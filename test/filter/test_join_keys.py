@@ -98,3 +98,23 @@ def test_partitions_are_filtered_too(db):
     assert db.value(query) == 29005
     assert [node["Records Discarded"] > 9000 for node in plan_nodes(db, query)
             if node["Node Type"] == "Foreign Scan"] == [True, True]
+
+
+@pytest.mark.parametrize("table", ["parent", "own"])
+def test_keys_discard_nothing_where_rows_are_hidden(db, table):
+    """The count of discarded records could tell whether a hidden row has a key."""
+    declare(db)
+    role = db.role()
+    db.execute(f"""CREATE TABLE parent (id int, amount numeric) PARTITION BY RANGE (id);
+                   ALTER TABLE parent ATTACH PARTITION t DEFAULT;
+                   ALTER TABLE parent ENABLE ROW LEVEL SECURITY;
+                   CREATE POLICY own ON parent USING (id % 2 = 1);
+                   CREATE VIEW own WITH (security_barrier) AS SELECT * FROM t WHERE id % 2 = 1;
+                   GRANT SELECT ON parent, own, few TO {role}; ANALYZE t""")
+    user = db.connect(role)
+    user.execute(HASH_JOINS)
+    query = JOIN.replace(" t ", f" {table} ")
+    assert user.value(query) == 20004
+    assert "Hash Join" in [node["Node Type"] for node in plan_nodes(user, query)]
+    scan = foreign_scan(user, query)
+    assert "Join Keys in Scan" not in scan and scan["Records Discarded"] == 0
